@@ -18,6 +18,7 @@ lint: $(call ready,.test)
 	$(BIN)ruff check .
 	$(BIN)ruff format --check .
 	$(BIN)mypy
+	$(BIN)lint-imports --no-cache
 
 lab: $(call ready,.lab)
 	$(BIN)jupyter lab notebooks

@@ -36,6 +36,7 @@ dependencies:
   # JupyterLab, clusters and tests
   - jupyterlab>=4.2
   - distributed>=2024.8
+  - import-linter>=2.1
   - mypy
   - nbval>=0.11
   - pytest>=8

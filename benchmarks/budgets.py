@@ -58,8 +58,8 @@ def jobs():
         "RISK, compare": python(f"mcv.compare({risk}, {SIX})"),
         "soilrep, pearson": python(f"mcv.infer({soil}, method='pearson')"),
         "soilrep, lasso": python(f"mcv.infer({soil}, method='lasso')"),
-        "twins, mcv run": ["-m", "mcvlib.cli", "run"],
-        "RISK, mcv run": ["-m", "mcvlib.cli", "run", source("RISK"), *design],
+        "twins, mcv run": ["-m", "mcvlib.app.cli", "run"],
+        "RISK, mcv run": ["-m", "mcvlib.app.cli", "run", source("RISK"), *design],
         "paper's figures": ["-m", "papermill", paper, "out.ipynb", "-p", "subsamples", 10],
         "RISK, forest": python(f"mcv.infer({risk}, 'forest')"),
     }

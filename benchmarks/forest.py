@@ -14,9 +14,9 @@ import pandas as pd
 from common import load, timed
 
 import mcvlib as mcv
+from mcvlib.kernels.bagging import regression_forest
 from mcvlib.kernels.bins import bin_columns
-from mcvlib.kernels.forest import regression_forest
-from mcvlib.training import Training
+from mcvlib.training.sets import Training
 
 TREES = 100
 

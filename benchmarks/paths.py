@@ -14,7 +14,7 @@ from common import SIZES, in_r, load, timed
 import mcvlib as mcv
 from mcvlib.methods import GGM, Lasso
 from mcvlib.methods.matrices import as_matrix
-from mcvlib.training import Training
+from mcvlib.training.sets import Training
 
 PLAIN = replace(mcv.Recipe(), depth=False, reweight=False)
 PEERS = {"huge_lasso": Lasso, "glmnet": Lasso, "huge_ggm": GGM, "glassoFast": GGM}

@@ -10,9 +10,9 @@ from sklearn.linear_model import LassoCV
 from sklearn.preprocessing import PowerTransformer
 
 import mcvlib as mcv
-from mcvlib.folds import assign_folds
-from mcvlib.training import Training
-from mcvlib.transform import Scaler
+from mcvlib.training.folds import assign_folds
+from mcvlib.training.sets import Training
+from mcvlib.training.transform import Scaler
 
 
 def tuned_network(name):

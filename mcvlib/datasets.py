@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from mcvlib import resources
+from mcvlib._utils import resources
 
 
 @cache

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from mcvlib.checks import counted
+from mcvlib import topology
+from mcvlib._utils.checks import counted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -62,15 +63,11 @@ class Network:
         Its place is its degree, how many of those edges are positive and negative, strength (the
         sum of their absolute weights), module (0 for none) and whether it is a hub.
         """
-        from mcvlib import topology
-
         return topology.node_table(self)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """The size and shape of the network in one row, indexed by the method."""
-        from mcvlib import topology
-
         return topology.summary(self)
 
     def to_networkx(self) -> "nx.Graph":

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from mcvlib.series import notebooks
+from mcvlib.app.series import notebooks
 
 
 def printed(number):

@@ -9,9 +9,9 @@ import nbformat
 import papermill
 import pytest
 
-from mcvlib import resources
-from mcvlib.series import notebooks
-from mcvlib.series.settings import NAMES, Settings
+from mcvlib._utils import resources
+from mcvlib.app.series import notebooks
+from mcvlib.app.series.settings import NAMES, Settings
 
 FIGURES = resources.folder("notebooks").parent / "figures"
 

@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 from papermill import PapermillExecutionError
 from PIL import Image
 
-from mcvlib.series import notebooks
+from mcvlib.app.series import notebooks
 
 FIGURES = Path(__file__).resolve().parent.parent / "figures"
 WIDEST = 1400

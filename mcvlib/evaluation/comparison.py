@@ -7,20 +7,21 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from mcvlib.cache import cache_folder
-from mcvlib.evaluation.arguments import MethodsLike, Seed, as_methods, as_seed, check_count
+from mcvlib._utils.cache import cache_folder
+from mcvlib._utils.checks import Seed, as_seed, check_count
+from mcvlib._utils.parallel import workers
+from mcvlib.evaluation.arguments import MethodsLike, as_methods
 from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.limits import check_size
 from mcvlib.evaluation.outer import Tested, cross_validate
-from mcvlib.folds import INNER_FOLDS, OUTER_FOLDS, check_enough
 from mcvlib.methods import Step
 from mcvlib.network import Network
-from mcvlib.paired import paired_difference
-from mcvlib.parallel import workers
-from mcvlib.recipe import Recipe
-from mcvlib.samples import prepare
-from mcvlib.table import Table
-from mcvlib.tuning import Fit, gain_over
+from mcvlib.tables.table import Table
+from mcvlib.training.folds import INNER_FOLDS, OUTER_FOLDS, check_enough
+from mcvlib.training.recipe import Recipe
+from mcvlib.training.samples import prepare
+from mcvlib.tuning.fitting import Fit, gain_over
+from mcvlib.tuning.paired import paired_difference
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,22 +6,22 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_float_dtype, is_numeric_dtype
 
-from mcvlib import metadata
-from mcvlib.cache import cache_folder, remember
-from mcvlib.checks import counted, listing
-from mcvlib.evaluation.arguments import MethodLike, Seed, as_method, as_seed, check_count, name_of
+from mcvlib._utils.cache import cache_folder, remember
+from mcvlib._utils.checks import Seed, as_seed, check_count, counted, listing
+from mcvlib._utils.parallel import workers
+from mcvlib.evaluation.arguments import MethodLike, as_method, name_of
 from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.permutation import Outcome, permutation_test
-from mcvlib.folds import INNER_FOLDS, check_enough, disjoint_subsamples
 from mcvlib.methods import Method
 from mcvlib.network import Network
-from mcvlib.parallel import workers
-from mcvlib.recipe import Recipe
-from mcvlib.samples import Samples, prepare
-from mcvlib.table import Table, as_table
-from mcvlib.training import Nest
-from mcvlib.transform import Scaler
-from mcvlib.tuning import fit
+from mcvlib.tables import metadata
+from mcvlib.tables.table import Table, as_table
+from mcvlib.training.folds import INNER_FOLDS, check_enough, disjoint_subsamples
+from mcvlib.training.recipe import Recipe
+from mcvlib.training.samples import Samples, prepare
+from mcvlib.training.sets import Nest
+from mcvlib.training.transform import Scaler
+from mcvlib.tuning.fitting import fit
 
 ALPHA, CLOSEST = 0.05, 12
 MIN_SAMPLES, MIN_GROUPS, MAX_CONDITIONS, MAX_TAXA = 15, 5, 12, 4000

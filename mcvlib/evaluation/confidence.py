@@ -5,28 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mcvlib.cache import cache_folder, remember
-from mcvlib.evaluation.arguments import (
-    MethodLike,
-    MethodsLike,
-    Seed,
-    as_method,
-    as_methods,
-    as_seed,
-    check_count,
-    name_of,
-)
+from mcvlib._utils.cache import cache_folder, remember
+from mcvlib._utils.checks import Seed, as_seed, check_count
+from mcvlib._utils.parallel import progress, spread, workers
+from mcvlib.evaluation.arguments import MethodLike, MethodsLike, as_method, as_methods, name_of
 from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.inference import tuned
-from mcvlib.folds import INNER_FOLDS
 from mcvlib.methods import Method
 from mcvlib.network import Network
-from mcvlib.parallel import progress, spread, workers
-from mcvlib.recipe import Recipe
-from mcvlib.samples import Samples
-from mcvlib.table import Table
-from mcvlib.training import Nest
-from mcvlib.tuning import fit
+from mcvlib.tables.table import Table
+from mcvlib.training.folds import INNER_FOLDS
+from mcvlib.training.recipe import Recipe
+from mcvlib.training.samples import Samples
+from mcvlib.training.sets import Nest
+from mcvlib.tuning.fitting import fit
 
 SHARE = 0.8  #: of the groups, in each subsample
 WITNESSES = ("pearson", "spearman", "lasso", "ggm")

@@ -6,8 +6,8 @@ from scipy.sparse import triu
 
 from mcvlib.methods import GGM, Method, Step
 from mcvlib.network import TUNING_COLUMNS, Network
-from mcvlib.samples import Samples
-from mcvlib.tuning import Fit
+from mcvlib.training.samples import Samples
+from mcvlib.tuning.fitting import Fit
 
 FEW_TAXA, FEW_SAMPLES = 20, 40
 

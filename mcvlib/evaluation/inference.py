@@ -2,19 +2,20 @@
 
 import pandas as pd
 
-from mcvlib.cache import cache_folder
-from mcvlib.evaluation.arguments import MethodLike, Seed, as_method, as_seed, check_count, name_of
+from mcvlib._utils.cache import cache_folder
+from mcvlib._utils.checks import Seed, as_seed, check_count
+from mcvlib._utils.parallel import workers
+from mcvlib.evaluation.arguments import MethodLike, as_method, name_of
 from mcvlib.evaluation.describe import describe, edge_table
 from mcvlib.evaluation.limits import check_size
-from mcvlib.folds import INNER_FOLDS, check_enough
 from mcvlib.methods import Method
 from mcvlib.network import Network
-from mcvlib.parallel import workers
-from mcvlib.recipe import Recipe
-from mcvlib.samples import prepare
-from mcvlib.table import Table
-from mcvlib.training import Nest, Training
-from mcvlib.tuning import Fit, fit
+from mcvlib.tables.table import Table
+from mcvlib.training.folds import INNER_FOLDS, check_enough
+from mcvlib.training.recipe import Recipe
+from mcvlib.training.samples import prepare
+from mcvlib.training.sets import Nest, Training
+from mcvlib.tuning.fitting import Fit, fit
 
 
 def infer(

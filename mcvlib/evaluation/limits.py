@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import psutil
 from joblib import effective_n_jobs
 
-from mcvlib.folds import INNER_FOLDS
+from mcvlib._utils.parallel import as_jobs
 from mcvlib.methods import Method
-from mcvlib.parallel import as_jobs
-from mcvlib.samples import Samples
+from mcvlib.training.folds import INNER_FOLDS
+from mcvlib.training.samples import Samples
 
 FEWER_TAXA = "Raise min_prevalence, or collapse the table to a higher rank"
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcvlib.folds import assign_folds
+from mcvlib._utils.parallel import progress, spread
 from mcvlib.methods import Method
 from mcvlib.methods.base import empty_step
-from mcvlib.parallel import progress, spread
-from mcvlib.samples import Samples
-from mcvlib.training import Nest
-from mcvlib.tuning import Fit, fit
+from mcvlib.training.folds import assign_folds
+from mcvlib.training.samples import Samples
+from mcvlib.training.sets import Nest
+from mcvlib.tuning.fitting import Fit, fit
 
 
 class Tested(NamedTuple):

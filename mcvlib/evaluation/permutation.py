@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mcvlib.parallel import spread
-from mcvlib.samples import Samples
-from mcvlib.transform import Scaler, standardise
+from mcvlib._utils.parallel import spread
+from mcvlib.training.samples import Samples
+from mcvlib.training.transform import Scaler, standardise
 
 PILOT, BATCH, THINNINGS = 100, 25, 6
 

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mcvlib.cache import cache_folder
-from mcvlib.evaluation.arguments import MethodsLike, Seed, as_methods, as_seed, check_count
+from mcvlib._utils.cache import cache_folder
+from mcvlib._utils.checks import Seed, as_seed, check_count
+from mcvlib._utils.parallel import spread, workers
+from mcvlib.evaluation.arguments import MethodsLike, as_methods
 from mcvlib.evaluation.comparison import fold_rows
 from mcvlib.evaluation.limits import check_size
 from mcvlib.evaluation.outer import cross_validate
-from mcvlib.folds import (
+from mcvlib.tables.table import Table
+from mcvlib.training.folds import (
     INNER_FOLDS,
     MIN_GROUPS,
     OUTER_FOLDS,
@@ -19,10 +22,8 @@ from mcvlib.folds import (
     check_enough,
     disjoint_subsamples,
 )
-from mcvlib.parallel import spread, workers
-from mcvlib.recipe import Recipe
-from mcvlib.samples import prepare
-from mcvlib.table import Table
+from mcvlib.training.recipe import Recipe
+from mcvlib.training.samples import prepare
 
 SMALLEST_SIZE = 10
 

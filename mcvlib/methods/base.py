@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from mcvlib.predictors import Own, Predictor, Refit
-from mcvlib.recipe import Recipe
-from mcvlib.samples import Samples
-from mcvlib.training import Rows, Training
+from mcvlib.methods.predictors import Own, Predictor, Refit
+from mcvlib.training.recipe import Recipe
+from mcvlib.training.samples import Samples
+from mcvlib.training.sets import Rows, Training
 
 EMPTY = np.inf  #: the level of the empty network, where every path starts
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from mcvlib.methods.base import Method, Step, empty_step
-from mcvlib.predictors import Predictor, Refit
-from mcvlib.samples import Samples
-from mcvlib.training import Training
+from mcvlib.methods.predictors import Predictor, Refit
+from mcvlib.training.samples import Samples
+from mcvlib.training.sets import Training
 
 
 @dataclass(frozen=True)

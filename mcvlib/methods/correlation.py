@@ -11,8 +11,8 @@ from mcvlib.kernels.ranks import interpolate
 from mcvlib.kernels.sparse import entries_above
 from mcvlib.methods.base import Method, Step, apply_coefficients
 from mcvlib.methods.matrices import as_matrix, by_row, rescaled
-from mcvlib.training import Training
-from mcvlib.transform import rank
+from mcvlib.training.sets import Training
+from mcvlib.training.transform import rank
 
 
 @dataclass(frozen=True)

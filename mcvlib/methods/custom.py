@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.sparse import csr_array, issparse
 
 from mcvlib.methods.base import Method, Step
-from mcvlib.samples import Samples
-from mcvlib.training import Training
+from mcvlib.training.samples import Samples
+from mcvlib.training.sets import Training
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from mcvlib.kernels.bagging import regression_forest
 from mcvlib.kernels.bins import bin_columns
-from mcvlib.kernels.forest import regression_forest
 from mcvlib.methods.base import Method, Step, empty_step
 from mcvlib.methods.importance import (
     Ranking,
@@ -19,8 +19,8 @@ from mcvlib.methods.importance import (
     rank,
     residuals,
 )
-from mcvlib.predictors import Predictor, Refit
-from mcvlib.training import Rows, Training
+from mcvlib.methods.predictors import Predictor, Refit
+from mcvlib.training.sets import Rows, Training
 
 RANKING_TREES, SCORING_TREES = 100, 25  # at most, in an inner fold
 LOWEST_LEVEL = 1e-3

@@ -10,7 +10,7 @@ from mcvlib.kernels.sparse import SparseRows
 from mcvlib.methods.base import Step, apply_coefficients
 from mcvlib.methods.lasso import Lasso, Solution
 from mcvlib.methods.matrices import as_matrix, pair_mean, rescaled
-from mcvlib.training import Rows, Training
+from mcvlib.training.sets import Rows, Training
 
 MAX_SWEEPS, BOLD_SWEEPS = 1000, 100
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
+from mcvlib._utils.parallel import spread
+from mcvlib.kernels.bagging import regression_forest
 from mcvlib.kernels.bins import bin_columns
-from mcvlib.kernels.forest import regression_forest
 from mcvlib.methods.matrices import as_rows, pair_mean
-from mcvlib.parallel import spread
-from mcvlib.training import Training
+from mcvlib.training.sets import Training
 
 T = TypeVar("T")
 

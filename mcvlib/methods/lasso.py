@@ -10,8 +10,8 @@ from mcvlib.kernels.descent import lasso
 from mcvlib.kernels.sparse import SparseRows, no_rows, pair_means
 from mcvlib.methods.base import Method, Step
 from mcvlib.methods.matrices import as_matrix, pair_mean, rescaled
-from mcvlib.recipe import Recipe
-from mcvlib.training import Training
+from mcvlib.training.recipe import Recipe
+from mcvlib.training.sets import Training
 
 EASING = 3
 

@@ -11,8 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 from scipy.spatial import KDTree
 
-from mcvlib.checks import counted, listing
-from mcvlib.evaluation.arguments import check_count
+from mcvlib._utils.checks import check_count, counted, listing
 from mcvlib.network import Network
 from mcvlib.plots import placement
 from mcvlib.plots.labelling import Labels

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from mcvlib.evaluation.simulation import recovery
 from mcvlib.network import Network
 from mcvlib.plots.placement import Networks, by_name
 from mcvlib.plots.results import _styles
@@ -23,7 +24,6 @@ from mcvlib.plots.style import (
     panels,
     plain_numbers,
 )
-from mcvlib.simulation import recovery
 from mcvlib.topology import endpoints
 
 

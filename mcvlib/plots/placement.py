@@ -12,10 +12,10 @@ from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from mcvlib.evaluation.arguments import Seed, as_seed
+from mcvlib._utils.checks import Seed, as_seed
+from mcvlib._utils.parallel import workers
 from mcvlib.evaluation.comparison import Comparison
 from mcvlib.network import Network
-from mcvlib.parallel import workers
 from mcvlib.topology import endpoints
 
 Networks: TypeAlias = Network | Comparison | Mapping[str, Network] | Iterable[Network]

@@ -20,11 +20,11 @@ from mcvlib.plots.style import (
     plain_numbers,
     say,
 )
-from mcvlib.recipe import Recipe
-from mcvlib.samples import prepare
-from mcvlib.table import Table
+from mcvlib.tables.table import Table
 from mcvlib.topology import position
-from mcvlib.transform import Scaler
+from mcvlib.training.recipe import Recipe
+from mcvlib.training.samples import prepare
+from mcvlib.training.transform import Scaler
 
 BINS = 30
 TRANSFORM_NAMES = {"scale": "Scaling alone", "log": "Log", "yeo-johnson": "Yeo-Johnson"}

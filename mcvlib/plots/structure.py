@@ -7,7 +7,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch, Rectangle
 
 from mcvlib import topology
-from mcvlib.evaluation.arguments import Seed
+from mcvlib._utils.checks import Seed
 from mcvlib.network import Network
 from mcvlib.plots.graphs import NO_EDGES
 from mcvlib.plots.style import (

@@ -14,7 +14,7 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from mcvlib.evaluation.arguments import check_count
+from mcvlib._utils.checks import check_count
 
 # The colours come from the schemes of Okabe and Ito and of Paul Tol, for colour-blind readers.
 INK, GREY, PALE = "#2B2B2B", "#8C8C8C", "#C8C8C8"

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from mcvlib.checks import counted
+from mcvlib._utils.checks import counted
 from mcvlib.evaluation.conditions import CLOSEST, Conditions
 from mcvlib.network import Network
 from mcvlib.plots import graphs, placement

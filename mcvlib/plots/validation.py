@@ -9,9 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from mcvlib.checks import counted
-from mcvlib.evaluation.arguments import Seed, as_seed, check_count
-from mcvlib.folds import INNER_FOLDS, OUTER_FOLDS, assign_folds, check_enough, inner_fold_count
+from mcvlib._utils.checks import Seed, as_seed, check_count, counted
 from mcvlib.network import Network
 from mcvlib.plots.style import (
     BLUE,
@@ -26,13 +24,20 @@ from mcvlib.plots.style import (
     plain_numbers,
     say,
 )
-from mcvlib.recipe import Recipe
-from mcvlib.samples import prepare
-from mcvlib.table import Table
+from mcvlib.tables.table import Table
 from mcvlib.topology import position
+from mcvlib.training.folds import (
+    INNER_FOLDS,
+    OUTER_FOLDS,
+    assign_folds,
+    check_enough,
+    inner_fold_count,
+)
+from mcvlib.training.recipe import Recipe
+from mcvlib.training.samples import prepare
 
 if TYPE_CHECKING:
-    from mcvlib.estimators import NetworkEstimator
+    from mcvlib.evaluation.estimators import NetworkEstimator
 
 ROLE_COLOURS = {"train": BLUE, "test": VERMILION, "subtrain": "#BBDDF2", "validation": "#E69F00"}
 

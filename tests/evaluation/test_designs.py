@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import mcvlib as mcv
-from mcvlib.training import Training
+from mcvlib.training.sets import Training
 
 
 def test_no_split_has_a_subject_on_both_sides(monkeypatch):

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 import mcvlib as mcv
 from mcvlib.methods.base import empty_step
-from mcvlib.tuning import GAIN_KEPT, Score
+from mcvlib.tuning.fitting import GAIN_KEPT, Score
 
 LINEAR = ["pearson", "spearman", "lasso", "ggm"]
 UNFILTERED = replace(mcv.Recipe(), min_prevalence=0, min_depth=0)
@@ -65,7 +65,7 @@ def test_a_level_at_the_end_of_its_path_is_reported(band):
 def test_the_likelihood_that_tunes_the_ggm_is_the_gaussian_one(band):
     from scipy.stats import multivariate_normal
 
-    from mcvlib.training import Training
+    from mcvlib.training.sets import Training
 
     samples = mcv.prepare(band.table, recipe="paper")
     train, method, memory = Training(samples.take(np.arange(200))), mcv.methods.GGM(None, 1e-9), {}
@@ -135,7 +135,7 @@ def test_a_clear_gain_is_not_lost_to_a_larger_but_doubtful_one(band, monkeypatch
         errors = np.ones(n), np.full(n, 0.9), 0.8 + 5 * (-1.0) ** np.arange(n)
         return [(s, Score(0, e, np.ones(taxa))) for s, e in zip(steps, errors, strict=True)]
 
-    monkeypatch.setattr("mcvlib.tuning.walk", walk)
+    monkeypatch.setattr("mcvlib.tuning.fitting.walk", walk)
     network = mcv.infer(band.table, "pearson")
     assert network.tuning["validation"].idxmin() == 2
     assert network.level == 0.5

@@ -11,7 +11,7 @@ from mcvlib.kernels.sparse import entries_above, no_rows, pair_means
 from mcvlib.methods import GGM, Lasso, Pearson
 from mcvlib.methods.lasso import Solution
 from mcvlib.methods.matrices import as_matrix
-from mcvlib.training import Training
+from mcvlib.training.sets import Training
 
 PLAIN = replace(mcv.RECIPES["continuous"], reweight=False, refit=False)
 LEVELS = [0.4, 0.2, 0.1, 0.05]

@@ -6,8 +6,8 @@ import pytest
 
 import mcvlib as mcv
 from mcvlib.evaluation.outer import cross_validate
+from mcvlib.evaluation.simulation import recovery, simulate
 from mcvlib.methods import Forest
-from mcvlib.simulation import recovery, simulate
 
 QUICK = Forest(n_trees=60)
 

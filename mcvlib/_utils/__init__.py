@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of microbes: checks, the cache, parallel work, resources."""

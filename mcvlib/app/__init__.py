@@ -1,0 +1,1 @@
+"""The mcv command: the series of notebooks, batches, and the report."""

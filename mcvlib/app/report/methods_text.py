@@ -1,0 +1,146 @@
+"""A methods paragraph, from the settings that a run really had."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+
+from mcvlib._utils.checks import counted
+from mcvlib.app.report.findings import Findings, joined, sentence, title
+from mcvlib.evaluation import confidence
+from mcvlib.topology.measures import HUB_DEGREE, HUB_DEVIATIONS
+from mcvlib.training.adjustment import OFTEN_ABSENT
+from mcvlib.training.folds import INNER_FOLDS, inner_fold_count
+from mcvlib.tuning.fitting import GAIN_KEPT
+
+SUBSAMPLES = inspect.signature(confidence.edge_confidence).parameters["subsamples"].default
+WEIGHTS = {
+    "pearson": "Pearson's r",
+    "spearman": "Spearman's rho",
+    "lasso": "the mean of the pair's two regression coefficients",
+    "ggm": "the partial correlation",
+    "forest": "the mean of the pair's two permutation importances",
+}
+_TRANSFORMS = {
+    "yeo-johnson": "Yeo-Johnson transformed and standardised",
+    "log": "log-transformed and standardised",
+    "scale": "standardised",
+}
+_ALGORITHMS = {
+    "pearson": "thresholding Pearson correlations",
+    "spearman": "thresholding Spearman correlations",
+    "lasso": "LASSO regression of each taxon on all the others",
+    "ggm": "the graphical lasso",
+    "forest": "thresholding the importances of a random forest for each taxon",
+}
+
+
+def methods_paragraph(findings: Findings, record: dict[str, Any]) -> str:
+    """Text for a manuscript. ``record`` is the content of run.json."""
+    parameters = record["parameters"]
+    opening = (
+        f"Co-occurrence networks were inferred with mcvlib {record['versions']['mcvlib']} (recipe "
+        f"{parameters['recipe']}, seed {record['seed']}), which builds on the cross-validation of "
+        "Agyapong, Propster, Marks and Hocking (2023, arXiv:2309.15225)."
+    )
+    parts = _data(findings, parameters), _network(findings), _evaluation(findings)
+    return " ".join([opening, *(each for part in parts for each in part)])
+
+
+def _data(findings: Findings, parameters: dict[str, Any]) -> list[str]:
+    samples = findings.samples
+    table, recipe, said = samples.table, samples.recipe, []
+    if parameters["select"]:
+        said.append(f"Samples were selected by {joined(parameters['select'])}.")
+    if parameters["exclude"]:
+        said.append(f"Taxa matching {joined(parameters['exclude'])} were excluded.")
+    if parameters["rank"]:
+        said.append(f"Taxa were taken at the rank of {parameters['rank']}.")
+    filters = [
+        *[f"samples below {100 * recipe.min_depth:g}% of the median depth"]
+        * bool(recipe.min_depth),
+        *[f"taxa present in under {100 * recipe.min_prevalence:g}% of samples"]
+        * bool(recipe.min_prevalence),
+        "constant taxa",
+        *["unassigned bins"] * bool(table.unassigned),
+    ]
+    rows, columns = table.counts.shape
+    said.append(
+        f"Setting aside {joined(filters)} left {len(samples):,} of {rows:,} samples and "
+        f"{len(samples.taxa):,} of {columns:,} taxa."
+    )
+    where = "within each training set" if recipe.inside_folds else "on the whole table"
+    said.append(f"For prediction, each taxon was {_TRANSFORMS[recipe.transform]} {where}.")
+    depth = "sequencing depth (a weighted mean of a sample's transformed values)"
+    if nuisance := [*[depth] * recipe.depth, *table.covariates]:
+        scale = "these values"
+        if findings.network.method == "spearman":
+            scale = "their ranks"
+        elif recipe.depth:
+            scale += f" (normal scores for taxa absent from over {OFTEN_ABSENT:.0%} of samples)"
+        said.append(f"Associations were estimated on {scale}, net of {joined(nuisance)}.")
+    if table.groups:
+        groups = counted(len(np.unique(samples.groups)), "group")
+        said.append(f"Samples with the same {table.groups} ({groups}) stayed in one fold.")
+    return said
+
+
+def _network(findings: Findings) -> list[str]:
+    network, recipe = findings.network, findings.samples.recipe
+    penalised = network.method in ("lasso", "ggm")
+    level = "penalty" if penalised else "threshold"
+    how = _ALGORITHMS.get(network.method, network.method)
+    how += ", reweighted to penalise strong edges less" * (penalised and recipe.reweight)
+    value = f" ({network.level:.3g})" if np.isfinite(network.level) else ""
+    folds = inner_fold_count(findings.samples.groups, INNER_FOLDS)
+    scored = network.criterion
+    if recipe.refit and not (recipe.likelihood and network.method == "ggm"):
+        model = "a forest" if network.method == "forest" else "a ridge regression"
+        inputs = [
+            "its neighbours",
+            *["the covariates"] * bool(findings.samples.table.covariates),
+            *["the mean of the other taxa"] * recipe.depth,
+        ]
+        scored += f" of predicting each taxon by {model} on {joined(inputs)}"
+    said = [
+        f"The network was inferred on all kept samples by {how}.",
+        f"Its {level}{value} was chosen by {folds}-fold cross-validation, on the {scored}.",
+    ]
+    if recipe.cautious:
+        said.append(
+            f"The rule was to take the sparsest network with at least {GAIN_KEPT:.0%} of the "
+            "largest gain over the empty network whose 95% interval excluded zero, or no edges if "
+            "there was no such gain."
+        )
+    if network.edges.empty:
+        return [*said, "The resulting network had no edges."]
+    units = "groups" if findings.samples.table.groups else "samples"
+    return [
+        *said,
+        f"An edge's weight is {WEIGHTS.get(network.method, 'that given by the method')}.",
+        f"Each edge's selection frequency and sign agreement were measured over {SUBSAMPLES} "
+        f"subsamples, each of {confidence.SHARE:.0%} of the {units}.",
+        "Modules were found by the Louvain method, ignoring negative edges.",
+        f"Hubs were taxa with at least {HUB_DEGREE} edges and a degree {HUB_DEVIATIONS} or more "
+        "standard deviations above the mean of the linked taxa.",
+    ]
+
+
+def _evaluation(findings: Findings) -> list[str]:
+    comparison = findings.comparison
+    methods = [title(name) for name in comparison.summary.index]
+    said = [
+        sentence(
+            f"{joined(methods)} were compared by mean squared error on the same "
+            f"{comparison.assignment.nunique()} test folds, with tuning nested in each training "
+            "set and 95% intervals from paired differences."
+        )
+    ]
+    if conditions := findings.conditions:
+        said.append(
+            f"For each value of {conditions.column} ({joined([*conditions.networks])}), a network "
+            f"was inferred from {conditions.summary['drawn'].min():,} samples. Whether the taxa's "
+            f"correlations differ between them was tested on {conditions.summary['tested'].sum():,}"
+            f" samples, with {len(conditions.null):,} permutations of the labels."
+        )
+    return said

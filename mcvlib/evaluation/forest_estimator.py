@@ -1,0 +1,82 @@
+"""The random-forest network as a scikit-learn estimator, with its importances."""
+
+from typing import Any, Self
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from mcvlib._utils.checks import Seed
+from mcvlib._utils.parallel import workers
+from mcvlib.evaluation.estimators import NetworkEstimator
+from mcvlib.methods import Forest
+from mcvlib.tables.table import Table
+from mcvlib.training.folds import INNER_FOLDS
+from mcvlib.training.recipe import Recipe
+
+
+class ForestNetwork(NetworkEstimator):
+    """Edges from the permutation importances of a regression forest for each taxon.
+
+    ``n_trees``, ``mtry`` and ``node_size`` are those of :class:`mcvlib.methods.Forest`. The
+    attributes below describe the forests on all other taxa, before any cut. Each target has
+    variance 1 there, once the recipe's depth and any covariates are taken out.
+
+    Attributes:
+        importances_: The increase in out-of-bag MSE of each target (columns) when each predictor
+            (rows) is permuted.
+        scaled_importances_: The same over its standard error, which R's randomForest prints as
+            %IncMSE. It grows with the number of trees.
+        oob_error_: The out-of-bag MSE of each taxon.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_trees: int | None = Forest.n_trees,
+        mtry: int | None = Forest.mtry,
+        node_size: int = Forest.node_size,
+        level: float | None = None,
+        recipe: str | Recipe = "adjusted",
+        inner_folds: int = INNER_FOLDS,
+        random_state: Seed = 0,
+        n_jobs: int | None = -1,
+    ) -> None:
+        super().__init__(
+            level=level,
+            recipe=recipe,
+            inner_folds=inner_folds,
+            random_state=random_state,
+            n_jobs=n_jobs,
+        )
+        self.n_trees = n_trees
+        self.mtry = mtry
+        self.node_size = node_size
+
+    def _method(self) -> Forest:
+        return Forest(self.level, self.n_trees, self.mtry, self.node_size)
+
+    def fit(self, X: Table | pd.DataFrame, y: Any = None) -> Self:
+        """Tune the cut on inner folds of ``X``, then fit on all of it. ``y`` is ignored."""
+        super().fit(X)
+        with workers(self.n_jobs):
+            importance, error, out_of_bag = self._method().ranking(self._train)
+        axes = self.taxa_.rename("predictor"), self.taxa_.rename("target")
+        self.importances_ = pd.DataFrame(importance, *axes)
+        self.scaled_importances_ = self.importances_ / np.where(error > 0, error, np.inf)
+        self.oob_error_ = pd.Series(out_of_bag, self.taxa_, name="oob_error")
+        return self
+
+    def directed_graph(self) -> nx.DiGraph:
+        """The network's edges as arrows from predictor to target, each with its own importance.
+
+        A direction is kept if it passes ``level_`` alone. Arrows show prediction, not cause.
+        """
+        check_is_fitted(self)
+        graph = self.network_.to_networkx().to_directed()
+        for predictor, target, arrow in list(graph.edges(data=True)):
+            arrow["weight"] = float(self.importances_.at[predictor, target])
+            if arrow["weight"] <= self.level_:
+                graph.remove_edge(predictor, target)
+        return graph

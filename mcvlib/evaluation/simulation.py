@@ -1,0 +1,154 @@
+"""Count tables with a known network, and how much of that network a method recovers."""
+
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from mcvlib._utils.checks import Seed, as_seed, check_count
+from mcvlib.network import Network
+from mcvlib.tables.table import Table
+
+GRAPHS = ("band", "cluster", "hub", "scale-free", "random", "empty")
+CLUSTER_SIZE, HUB_SIZE = 20, 10
+SUBJECT_SHARE = 0.9  # of the variance of log abundance, shared by one subject's samples
+SHIFTED_SHARE = 0.3  # of the taxa, which differ between batches
+
+
+class Simulation(NamedTuple):
+    """A table of reads, and the true edges: source, target, weight (partial correlation), sign."""
+
+    table: Table
+    edges: pd.DataFrame
+
+
+def simulate(
+    graph: str = "cluster",
+    *,
+    samples: int = 200,
+    taxa: int = 60,
+    degree: int = 2,
+    strength: float = 0.95,
+    depth: int = 20_000,
+    depth_spread: float = 0.6,
+    abundance_spread: float = 1.5,
+    batches: int = 1,
+    repeats: int = 1,
+    random_state: Seed = 0,
+) -> Simulation:
+    """Draw log abundances from a Gaussian graphical model, and sequence them at uneven depth.
+
+    The network depends on the seed but not on ``samples``, so sample sizes can be compared.
+
+    Args:
+        graph: One of band, cluster, hub, scale-free, random and empty.
+        samples: The number of samples.
+        taxa: The number of taxa.
+        degree: The rough mean number of neighbours. A hub graph is always stars of ten taxa.
+        strength: From 0 to below 1; at 1, some taxa would determine another exactly.
+        depth: The median number of reads in a sample.
+        depth_spread: The standard deviation of log depth.
+        abundance_spread: The standard deviation, over taxa, of mean log abundance.
+        batches: With more than one, some taxa shift with ``batch``, the table's covariate.
+        repeats: With more than one, each ``subject`` gives that many similar samples, and the
+            table is grouped by it.
+        random_state: The seed.
+
+    >>> table, edges = simulate("band", samples=50, taxa=10)
+    >>> table.counts.shape, len(edges)
+    ((50, 10), 9)
+    """
+    if graph not in GRAPHS:
+        raise ValueError(f"Unknown graph {graph!r}. Use {', '.join(GRAPHS)}.")
+    if not 0 < strength < 1:
+        raise ValueError(f"strength must lie between 0 and 1, not {strength!r}.")
+    check_count("taxa", taxa, 2)
+    counts = dict(samples=samples, degree=degree, depth=depth, batches=batches, repeats=repeats)  # noqa: C408
+    for name, value in counts.items():
+        check_count(name, value, 1)
+    rng = np.random.default_rng(as_seed(random_state))
+
+    partial = _partial_correlations(_graph(graph, taxa, degree, rng), strength, rng)
+    covariance = np.linalg.inv(np.eye(taxa) - partial)
+    factor = np.linalg.cholesky(covariance) / np.sqrt(np.diag(covariance))[:, None]
+    means = rng.normal(0, abundance_spread, taxa)
+    shifts = rng.normal(0, 1, (batches, taxa)) * (rng.random(taxa) < SHIFTED_SHARE) * (batches > 1)
+
+    subject = np.arange(samples) // repeats
+    batch = subject % batches
+    lasting, passing = rng.normal(size=(2, samples, taxa))
+    noise = np.sqrt(SUBJECT_SHARE) * lasting[subject] + np.sqrt(1 - SUBJECT_SHARE) * passing
+    shares = softmax(means + shifts[batch] + noise @ factor.T, axis=1)
+    reads = rng.multinomial(
+        np.ceil(depth * rng.lognormal(0, depth_spread, samples)).astype(int), shares
+    )
+
+    names, ids = _numbered("t", np.arange(taxa)), _numbered("s", np.arange(samples))
+    table = Table(
+        pd.DataFrame(reads, index=ids, columns=names),
+        metadata=pd.DataFrame(
+            {"subject": _numbered("subject", subject), "batch": _numbered("batch", batch)}, ids
+        ),
+        groups="subject" if repeats > 1 else None,
+        covariates=["batch"] if batches > 1 else [],
+        name=graph,
+    )
+    i, j = np.nonzero(np.triu(partial))
+    edges = pd.DataFrame({"source": names[i], "target": names[j], "weight": partial[i, j]})
+    return Simulation(table, edges.assign(sign=np.sign(partial[i, j]).astype(int)))
+
+
+def recovery(found: Network | pd.DataFrame, truth: pd.DataFrame) -> pd.Series:
+    """Edges found, true and false among them, precision, recall and F1, whatever their direction.
+
+    A score with nothing to count, such as the precision of an empty network, is NaN.
+
+    >>> truth = pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"]})
+    >>> found = pd.DataFrame({"source": ["b"], "target": ["a"]})
+    >>> recovery(found, truth)[["precision", "recall"]].tolist()
+    [1.0, 0.5]
+    """
+    ours, known = _pairs(found.edges if isinstance(found, Network) else found), _pairs(truth)
+    hits = len(ours & known)
+    totals = {"precision": len(ours), "recall": len(known), "f1": (len(ours) + len(known)) / 2}
+    scores = {name: hits / total if total else np.nan for name, total in totals.items()}
+    return pd.Series({"edges": len(ours), "true": hits, "false": len(ours) - hits} | scores)
+
+
+def _pairs(edges: pd.DataFrame) -> set[frozenset[str]]:
+    if not {"source", "target"} <= set(getattr(edges, "columns", ())):
+        raise ValueError("An edge table needs the columns source and target.")
+    return set(map(frozenset, edges[["source", "target"]].astype(str).to_numpy()))
+
+
+def _numbered(prefix: str, numbers: np.ndarray) -> pd.Index:
+    width = len(str(numbers.max() + 1))
+    return pd.Index([f"{prefix}{number + 1:0{width}}" for number in numbers])
+
+
+def _graph(kind: str, taxa: int, degree: int, rng: np.random.Generator) -> np.ndarray:
+    """The upper triangle of an adjacency matrix."""
+    i, j = np.ogrid[:taxa, :taxa]
+    reach = min(max(1, degree // 2), taxa - 1)
+    if kind == "band":
+        linked = j - i <= reach
+    elif kind == "hub":
+        linked = i == j - j % HUB_SIZE
+    elif kind == "scale-free":
+        linked = nx.to_numpy_array(nx.barabasi_albert_graph(taxa, reach, seed=rng)) > 0
+    else:
+        size = min(CLUSTER_SIZE, taxa) if kind == "cluster" else taxa
+        chance = 0 if kind == "empty" else degree / (size - 1)
+        linked = (i // size == j // size) & (rng.random((taxa, taxa)) < chance)
+    return np.triu(linked, k=1)
+
+
+def _partial_correlations(
+    upper: np.ndarray, strength: float, rng: np.random.Generator
+) -> np.ndarray:
+    """Random signs and sizes on the edges, scaled so that the model exists."""
+    weights = upper * rng.uniform(2, 3, upper.shape) * rng.choice([-1, 1], upper.shape)
+    weights += weights.T
+    return weights * strength / np.linalg.eigvalsh(weights)[-1] if upper.any() else weights

@@ -1,5 +1,0 @@
-"""From a data set's name, or a pipeline's files, to a Table."""
-
-from mcvlib.readers.loading import load
-
-__all__ = ["load"]

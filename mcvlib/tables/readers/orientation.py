@@ -1,0 +1,95 @@
+"""Which axis holds the taxa. Only evidence decides, never the table's shape."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from mcvlib._utils.checks import key, listing
+from mcvlib.tables.taxonomy import HASH, RANKS, SEQUENCE, is_lineage, is_unassigned
+
+_NUMBERED_TAXON = re.compile(
+    r"([zs]?otu|[ae]?sv|denovo|phylo)[-_. ]?\d+|.*[-_.](otu|asv)_?\d+$", re.I
+)
+_NUMBERED_SAMPLE = re.compile(r"(sample|s|[sed]rr)[-_. ]?\d+", re.I)
+_TAXON_HEADING = re.compile(
+    r"(z?otu|asv|feature|taxon|clade)s?(id|name)?|taxa|taxonomy|(consensus)?lineage|classification"
+    r"|representativesequence|"
+    + "|".join(rank for rank in RANKS if rank not in ("class", "strain"))
+)
+_SAMPLE_HEADING = re.compile(r"samples?(id|name)?")
+_OTHER = {"rows": "columns", "columns": "rows"}
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What is known before the table is read: the user's `taxa`, and ids from other files."""
+
+    taxa: str | None = None
+    sample_ids: Collection[str] = ()
+    taxon_ids: Collection[str] = ()
+
+
+def is_taxon_id(text: str) -> bool:
+    """Whether an id is a lineage, a sequence, a sequence's hash, or an OTU or ASV number."""
+    return is_lineage(text) or bool(
+        _NUMBERED_TAXON.match(text) or SEQUENCE.fullmatch(text) or HASH.fullmatch(text)
+    )
+
+
+def names_taxa(heading: str) -> bool:
+    """Whether a heading is one that tools put above taxon ids; MicrobiomeAnalyst's is #NAME."""
+    return heading.upper() == "#NAME" or bool(_TAXON_HEADING.fullmatch(key(heading)))
+
+
+def names_samples(heading: str) -> bool:
+    return bool(_SAMPLE_HEADING.fullmatch(key(heading)))
+
+
+def share(ids: Sequence[str], test: Callable[[str], object]) -> float:
+    """The share of ids that pass a test, judged on up to a few thousand spread evenly."""
+    some = ids[:: len(ids) // 2000 + 1]
+    return sum(bool(test(each)) for each in some) / max(len(some), 1)
+
+
+def orient(
+    corner: str, rows: Sequence[str], columns: Sequence[str], annotated: bool, hints: Hints
+) -> tuple[str, str]:
+    """The axis that holds the taxa, and the reason. `annotated`: the rows carry a taxonomy."""
+    if hints.taxa:
+        return hints.taxa, "as stated"
+    axes = {"rows": rows, "columns": columns}
+    votes = {"rows": "the rows carry a taxonomy"} if annotated else {}
+    for axis, other in _OTHER.items():
+        here, there = axes[axis], axes[other]
+        if share(here, lambda each: is_taxon_id(each) or is_unassigned(each)) > 0.5:
+            votes[axis] = f"the {axis} have the ids of taxa"
+        is_known = hints.taxon_ids.__contains__
+        if share(here, is_known) > 0.5 >= share(there, is_known):
+            votes[axis] = f"the {axis} match the taxonomy"
+        is_known = hints.sample_ids.__contains__
+        if share(there, is_known) > 2 * share(here, is_known):
+            votes[axis] = f"the {other} match the metadata"
+    if not votes and (named := _axis_by_heading(corner, rows, columns)):
+        votes[named] = f"the first column is headed {corner!r}"
+    if len(votes) == 1:
+        axis, reason = votes.popitem()
+        return axis, f"since {reason}"
+    doubt = f" ({', but '.join(votes.values())})" if votes else ""
+    raise ValueError(
+        f"Cannot tell which axis holds the taxa{doubt}. The rows are {listing(rows, 3)}; the "
+        f'columns are {listing(columns, 3)}. Say which, with taxa="rows" or taxa="columns".'
+    )
+
+
+def _axis_by_heading(corner: str, rows: Sequence[str], columns: Sequence[str]) -> str | None:
+    """The corner cell usually names the ids below it, but may name those beside it."""
+    if names_taxa(corner):
+        numbered = (
+            share(rows, _NUMBERED_SAMPLE.match) > 0.5 >= share(columns, _NUMBERED_SAMPLE.match)
+        )
+        return None if numbered else "rows"
+    if names_samples(corner):
+        has_digit = re.compile(r"\d").search
+        names_below = share(rows, has_digit) < 0.5 < share(columns, has_digit)
+        return None if names_below or share(columns, _NUMBERED_SAMPLE.match) > 0.5 else "columns"
+    return None

@@ -1,0 +1,106 @@
+"""Rows and columns of numbers that stand among the counts but are not counts."""
+
+import re
+from itertools import takewhile
+
+import numpy as np
+import pandas as pd
+
+from mcvlib._utils.checks import counted, key, listing
+from mcvlib.tables import taxonomy
+from mcvlib.tables.readers.orientation import is_taxon_id
+from mcvlib.tables.table import Table
+
+_TOTAL = re.compile(r"(grand|row|column)?(total|sum)s?(reads|counts?)?")
+_STATISTIC = re.compile(r"(row|column)?(mean|average|median|stdev|stddev)s?(reads|abundance)?")
+_WORD = re.compile(r"[^\W\d_][\w .%/()-]+")
+_ENOUGH = 3  # With fewer lines or cells, a pattern may be chance.
+
+
+def without_summaries(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Without a spreadsheet's rows and columns of sums or means."""
+    for line in ("row", "column"):
+        keys = [key(name) for name in values.index.tolist()]
+        totals = np.array([bool(_TOTAL.fullmatch(each)) for each in keys], dtype=bool)
+        gone = totals | np.array([bool(_STATISTIC.fullmatch(each)) for each in keys], dtype=bool)
+        cells = values.to_numpy()
+        sums = cells.sum(axis=0, where=~gone[:, None])
+        for place in np.flatnonzero(totals):
+            if not np.allclose(cells[place], sums, rtol=0.01):
+                raise ValueError(
+                    f"{values.index[place]!r} is named like a total, but is not the sum of the "
+                    f"other {counted(int((~gone).sum()), line)}. Remove or rename it."
+                )
+        if (~gone).sum() > _ENOUGH:  # Under any other name, a total is half of the whole.
+            place = np.where(gone, -np.inf, cells.sum(axis=1)).argmax()
+            if np.count_nonzero(sums) >= _ENOUGH and not is_taxon_id(values.index[place]):
+                gone[place] = np.allclose(2 * cells[place], sums, rtol=0.001)
+        if gone.any():
+            notes.append(f"Left out {line}s that sum up the others: {listing(values.index[gone])}.")
+            values = values[~gone]
+        values = values.T
+    return values
+
+
+def without_metadata(
+    counts: pd.DataFrame, metadata: pd.DataFrame, notes: list[str]
+) -> pd.DataFrame:
+    """Without the columns that the metadata holds too, by name and by value."""
+    numbers = {key(name): column for name, column in metadata.select_dtypes("number").items()}
+    copies = [
+        name
+        for name in counts.columns.tolist()
+        if key(name) in numbers
+        and not is_taxon_id(name)
+        and np.allclose(counts[name], numbers[key(name)].astype(float), rtol=0.001)
+    ]
+    if not 0 < len(copies) < counts.shape[1] / 2:  # Else it is the metadata that holds the taxa.
+        return counts
+    notes.append(f"Took {listing(copies, 20)} as metadata, which has the same values, not as taxa.")
+    return counts.drop(columns=copies)
+
+
+def refuse(table: Table) -> None:
+    """Stop at a first or last row or column that is unlike the rest, as added facts are."""
+    if odd := _words_beside_ids(table):
+        raise ValueError(
+            f"Beside ids that are plainly those of taxa, {listing(odd)} may be something else. "
+            f"Leave out what is no taxon, with exclude={odd[0]!r}. To keep a taxon, name it like "
+            "the others or give its taxonomy."
+        )
+    for counts in (table.counts, table.counts.T):
+        if odd := _fractions_beside_counts(counts):
+            raise ValueError(
+                f"The table holds whole numbers, but for the fractions of {listing(odd)}. Remove "
+                "what is not counts, or move it to the metadata. If it is counts, round it."
+            )
+
+
+def _words_beside_ids(table: Table) -> list[str]:
+    """Plain words with no taxonomy, if they all stand before or after the ids of taxa."""
+    taxa = table.counts.columns.tolist()
+    inner = [place for place, taxon in enumerate(taxa) if is_taxon_id(taxon)]
+    if 2 * len(inner) <= len(taxa):
+        return []
+    known = {*table.taxonomy.dropna(how="all").index, *table.unassigned, *(taxa[p] for p in inner)}
+    odd = {
+        place: taxon
+        for place, taxon in enumerate(taxa)
+        if taxon not in known and _WORD.fullmatch(taxon) and not taxonomy.is_nameless(taxon)
+    }
+    return [] if any(inner[0] < place < inner[-1] for place in odd) else list(odd.values())
+
+
+def _fractions_beside_counts(counts: pd.DataFrame) -> list[str]:
+    """The outermost rows that are mostly fractions, if they are few and no other row has any."""
+    cells, places = counts.to_numpy(), range(len(counts))
+    if cells.shape[1] < _ENOUGH:
+        return []
+    odd = [
+        place
+        for side in (places, places[::-1])
+        for place in takewhile(lambda each: (cells[each] % 1 > 0).mean() > 0.5, side)
+    ]
+    if not 0 < _ENOUGH * len(odd) <= len(cells) - len(odd):
+        return []
+    return [] if (np.delete(cells, odd, axis=0) % 1).any() else counts.index[odd].tolist()

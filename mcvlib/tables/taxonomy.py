@@ -1,0 +1,245 @@
+"""Lineages as the field's tools write them, and readable labels for taxa."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+import pandas as pd
+
+from mcvlib._utils.checks import key, listing
+
+RANKS = ("domain", "kingdom", "phylum", "class", "order", "family", "genus", "species", "strain")
+#: The places in a lineage whose ranks cannot be known.
+LEVELS = tuple(f"level{number}" for number in range(1, 61))
+#: Every rank, from the broadest to the finest.
+ORDER = (
+    *("superkingdom", "domain", "kingdom", "supergroup", "division", "subdivision", "phylum"),
+    *("subphylum", *RANKS[3:], *LEVELS),
+)
+_PHYLOSEQ_HEADINGS = {f"{word}{number}" for word in ("rank", "ta") for number in range(1, 16)}
+RANK_HEADINGS = {*ORDER, *_PHYLOSEQ_HEADINGS}
+LINEAGE_HEADINGS = {
+    *("taxonomy", "taxon", "lineage", "consensuslineage", "classification"),
+    *("otucontaxonomy", "taxdetail"),
+}
+SEQUENCE = re.compile(r"[ACGTUN]{30,}", re.I)
+HASH = re.compile(r"[0-9a-f]{32,64}")
+LABEL_WIDTH = 44
+UNRANKED = (
+    "Lineages with no prefixes and over seven levels do not say their ranks, which are called "
+    "level1, level2 and so on. To name them, give a taxonomy with a column per rank."
+)
+
+_RANK_OF_PREFIX = dict(zip("dkpcofgst", RANKS, strict=True)) | {"sk": "domain", "x": "no rank"}
+_PREFIX = re.compile(r"(sk|[dkpcofgstx])(?:__|:)|(?:D_|level)\d+__")
+_MINOR_PREFIX = re.compile(r"[a-z]{2,3}__")  # such as UNITE's sh__ and RESCRIPt's cs__
+_DOMAIN = re.compile(r"(Bacteria|Archaea|Eukaryota|Viruses|Fungi|cellular organisms);")
+_SEPARATOR = re.compile(r"[;|]|,\s*(?=[dkpcofgst](?:__|:))")
+_CONFIDENCE = re.compile(r"(\(\d+(\.\d+)?\)|\s*\[\d+(\.\d+)?%\])$")
+_NO_NAME = r"unassigned|unclassified|unknown|unidentified|unmapped|no blast hit|others?"
+_UNASSIGNED = re.compile(rf"(\w+__)?({_NO_NAME})([;|]\s*(\w*__)?(\w*({_NO_NAME})|NA)?)*", re.I)
+_PLACEHOLDER = re.compile(rf"_*|NA|nan|none|{_NO_NAME}|.*_unclassified|unclassified_.*", re.I)
+_VAGUE = re.compile(r"uncultured|unidentified|(.*[ _])?metagenome|ambiguous|incertae|sp\.?$", re.I)
+
+
+def is_lineage(text: str) -> bool:
+    """Whether an id spells out ranks, as `g__Blautia` and `Bacteria;Firmicutes;Bacilli` do."""
+    marked = _PREFIX.match(text) or _DOMAIN.match(text)
+    return bool(marked) or (text.count(";") >= 2 and "=" not in text)
+
+
+def is_unassigned(taxon: str) -> bool:
+    """Whether an id names the bin of reads that were assigned to nothing."""
+    return bool(_UNASSIGNED.fullmatch(taxon))
+
+
+def is_nameless(taxon: str) -> bool:
+    """Whether an id is what tools write for want of a name, or names a whole domain."""
+    return bool(_PLACEHOLDER.fullmatch(taxon) or _DOMAIN.match(f"{taxon};"))
+
+
+def is_clade(text: str) -> bool:
+    """Whether an id is what a classifier gives: a lineage, or its word for none."""
+    return is_lineage(text) or is_unassigned(text)
+
+
+def prefix(rank: str) -> str:
+    """The letter that marks a rank in a lineage; a rank without one goes by its name."""
+    return next((letter for letter, each in _RANK_OF_PREFIX.items() if each == rank), rank)
+
+
+@lru_cache(maxsize=1 << 16)
+def _read_level(text: str) -> tuple[str | None, str | None]:
+    """The rank that one level of a lineage declares, and its name; either may be missing."""
+    text = _CONFIDENCE.sub("", text.strip().strip('"'))
+    marker = _PREFIX.match(text)
+    name = text[marker.end() if marker else 0 :].strip('" ')
+    rank = _RANK_OF_PREFIX.get(marker[1]) if marker else None
+    return rank, None if _PLACEHOLDER.fullmatch(name) else name
+
+
+def _levels(lineage: str) -> list[tuple[str | None, str | None]]:
+    levels = _SEPARATOR.split(re.sub(r"^Root[^;]*;", "", lineage.strip().rstrip(";")))
+    return [(None, None) if _is_minor(text.strip()) else _read_level(text) for text in levels]
+
+
+def _is_minor(level: str) -> bool:
+    return bool(_MINOR_PREFIX.match(level)) and not _PREFIX.match(level)
+
+
+def _ranked(lineages: Iterable[str]) -> Iterator[list[tuple[str, str | None]]]:
+    """Each lineage as pairs of rank and name. A prefix gives the rank; without one, the place does.
+
+    Places mean kingdom to species only if no lineage from the same root goes deeper. NCBI's, PR2's
+    and SILVA's eukaryotes do, and NCBI's and SILVA's put one rank at many places.
+    """
+    split = list(map(_levels, lineages))
+    deep = {levels[0][1] for levels in split if any(name and not rank for rank, name in levels[7:])}
+    for levels in split:
+        usual = () if levels[0][1] in {*deep, "cellular organisms"} else RANKS[1:8]
+        places = (*usual, *LEVELS[len(usual) :])
+        yield [(rank or place, name) for (rank, name), place in zip(levels, places, strict=False)]
+
+
+def from_lineages(lineages: pd.Series) -> pd.DataFrame:
+    """A column per rank, from one lineage per taxon.
+
+    >>> from_lineages(pd.Series(["k__Bacteria; p__Firmicutes; c__"])).to_dict("records")
+    [{'kingdom': 'Bacteria', 'phylum': 'Firmicutes'}]
+    """
+    codes, distinct = pd.factorize(lineages.fillna("").astype(str))
+    rows = [
+        # Below the top, d: is PR2's division and sk__ is SILVA's superkingdom.
+        {rank: name for place, (rank, name) in enumerate(levels) if rank != "domain" or not place}
+        for levels in _ranked(distinct)
+    ]
+    ranks = _in_order(pd.DataFrame(rows, index=range(len(distinct))))
+    return ranks.dropna(axis=1, how="all").iloc[codes].set_axis(lineages.index)
+
+
+def _in_order(names: pd.DataFrame) -> pd.DataFrame:
+    return names[[rank for rank in ORDER if rank in names]]
+
+
+def from_ids(taxa: pd.Index) -> pd.DataFrame:
+    """The ranks that the ids themselves spell out; no columns when none does."""
+    return from_lineages(pd.Series([t if is_lineage(t) else "" for t in taxa.tolist()], index=taxa))
+
+
+def last_ranks(lineages: Iterable[str]) -> list[str]:
+    """The rank at which each lineage ends, named or not; if any is unranked, each one's level."""
+    ranked = list(_ranked(lineages))
+    by_level = any(levels[0][0] in LEVELS for levels in ranked)
+    return [LEVELS[len(levels) - 1] if by_level else levels[-1][0] for levels in ranked]
+
+
+def has_ranks(headings: Iterable[object]) -> bool:
+    """Whether some heading is that of a rank, or of a column of lineages."""
+    return any(key(heading) in RANK_HEADINGS | LINEAGE_HEADINGS for heading in headings)
+
+
+def tidy(given: pd.DataFrame) -> pd.DataFrame:
+    """A lower-case column per rank, and names without prefixes, confidences or placeholders.
+
+    A column of whole lineages is split. Columns that are not ranks, such as scores, are left out.
+    """
+    keys = [key(column) for column in given.columns]
+    ranks = [place for place, each in enumerate(keys) if each in RANK_HEADINGS]
+    whole = [place for place, each in enumerate(keys) if each in LINEAGE_HEADINGS]
+    if whole and len(ranks) < 2:
+        return from_lineages(given.iloc[:, whole[0]])
+    if not ranks:
+        raise ValueError(
+            "The taxonomy needs a column of lineages named 'taxonomy', or columns named after "
+            f"ranks ({', '.join(RANKS)}). Its columns are {listing(given.columns, 10)}."
+        )
+    names = given.iloc[:, ranks].set_axis([keys[place] for place in ranks], axis=1)
+    names = names.loc[:, ~names.columns.duplicated()].astype(object)
+    if set(names) <= _PHYLOSEQ_HEADINGS:  # a lineage, cut into columns
+        return from_lineages(names.where(names.notna(), "").astype(str).agg(";".join, axis=1))
+    return _in_order(names).map(lambda name: _read_level(str(name))[1], na_action="ignore")
+
+
+def down_to(taxonomy: pd.DataFrame, rank: str) -> pd.DataFrame:
+    """A copy of the columns from the broadest rank to this one, which every lineage must allow."""
+    ranks = list(taxonomy.columns)
+    if rank not in ranks:
+        known = f"its ranks are {listing(ranks, 20)}" if ranks else "give it a taxonomy"
+        why = f" {UNRANKED}" if LEVELS[0] in ranks else ""
+        raise ValueError(f"Cannot collapse the table to {rank!r}: {known}.{why}")
+    alike = taxonomy.columns.isin(LEVELS) == (rank in LEVELS)
+    others = taxonomy[taxonomy.loc[:, alike].isna().all(axis=1)].dropna(how="all")
+    if len(others):
+        roots = dict.fromkeys(next(iter(names.values())) for names in named_levels(others))
+        raise ValueError(
+            f"Cannot collapse the table to {rank!r}, which the lineages of {listing(roots)} lack. "
+            f"Leave them out with exclude={next(iter(roots))!r}. {UNRANKED}"
+        )
+    return taxonomy[ranks[: ranks.index(rank) + 1]].copy()
+
+
+def named_levels(taxonomy: pd.DataFrame) -> list[dict[str, str]]:
+    """For each taxon, the ranks that have a name, from the broadest to the finest."""
+    ranks = list(taxonomy.columns)
+    return [
+        {rank: name for rank, name in zip(ranks, row, strict=True) if isinstance(name, str)}
+        for row in taxonomy.to_numpy(dtype=object)
+    ]
+
+
+def matching(taxonomy: pd.DataFrame, query: str) -> pd.Index:
+    """The taxa that have this id, or whose lineage holds each name in the query."""
+    if query in taxonomy.index:
+        return pd.Index([query])
+
+    def plain(names: Iterable[str | None]) -> set[str]:
+        return {name.replace("_", " ").strip("[]").casefold() for name in names if name}
+
+    wanted = plain(name for _, name in _levels(query)) or plain([query])
+    lineages = zip(taxonomy.index, named_levels(taxonomy), strict=True)
+    return taxonomy.index[
+        [wanted <= plain([taxon, *names.values(), _species(names)]) for taxon, names in lineages]
+    ]
+
+
+def _species(names: dict[str, str]) -> str | None:
+    """The binomial, which Greengenes and DADA2 split over two ranks."""
+    species, genus = names.get("species"), names.get("genus")
+    return f"{genus} {species}" if species and genus and species[0].islower() else species
+
+
+def _label(taxon: str, names: dict[str, str], finest: str | None) -> str:
+    names = {rank: name for rank, name in names.items() if not _VAGUE.match(name)}
+    if binomial := _species(names):
+        names["species"] = binomial
+    name = next(reversed(names.values()), "")
+    name = name if name == taxon else name.replace("_", " ")
+    if name and (is_lineage(taxon) or taxon.split(";")[-1] in names.values()):
+        return name if finest in names or LEVELS[0] in names else f"{name} (unclassified)"
+    if is_unassigned(taxon):
+        return _SEPARATOR.split(taxon)[0]
+    if SEQUENCE.fullmatch(taxon):  # QIIME 2 and ampliseq know a sequence by its MD5
+        taxon = hashlib.md5(taxon.encode(), usedforsecurity=False).hexdigest()
+    if HASH.fullmatch(taxon):
+        return f"{name[: LABEL_WIDTH - 7] or 'ASV'} {taxon[:6]}"
+    if not name or name.casefold() in taxon.replace("_", " ").casefold():
+        return taxon
+    return f"{name[: max(LABEL_WIDTH - len(taxon) - 1, 20)]} {taxon}"
+
+
+def labels(taxonomy: pd.DataFrame) -> pd.Series:
+    """A short, unique label per taxon: its finest name, with enough of its id to trace it."""
+    finest = next((rank for rank in reversed(RANKS) if rank in taxonomy), None)
+    lineages = zip(taxonomy.index, named_levels(taxonomy), strict=True)
+    full = [_label(taxon, names, finest) for taxon, names in lineages]
+    short = [text if len(text) <= LABEL_WIDTH else f"{text[:30]}…{text[-13:]}" for text in full]
+    taken, repeats = set(short), Counter(short)
+    numbers: Counter[str] = Counter()
+    for position, text in enumerate(short):
+        while repeats[text] > 1 and short[position] in taken:
+            numbers[text] += 1
+            short[position] = f"{text} #{numbers[text]}"
+        taken.add(short[position])
+    return pd.Series(short, index=taxonomy.index, name="label")

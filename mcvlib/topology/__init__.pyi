@@ -1,0 +1,16 @@
+from .measures import Cliques as Cliques
+from .measures import adjacency as adjacency
+from .measures import cliques as cliques
+from .measures import degree as degree
+from .measures import degree_distribution as degree_distribution
+from .measures import distances as distances
+from .measures import endpoints as endpoints
+from .measures import hubs as hubs
+from .measures import modules as modules
+from .measures import neighbours as neighbours
+from .measures import node_table as node_table
+from .measures import position as position
+from .measures import scale_free_test as scale_free_test
+from .measures import shortest_paths as shortest_paths
+from .measures import summary as summary
+from .powerlaw import ScaleFreeTest as ScaleFreeTest

@@ -1,0 +1,5 @@
+"""Walking a method's path on the inner folds, and choosing a level."""
+
+from mcvlib.tuning.fitting import GAIN_KEPT
+
+__all__ = ["GAIN_KEPT"]
