@@ -1,7 +1,6 @@
 """The mcv command."""
 
 import argparse
-import re
 import shlex
 import signal
 import sys
@@ -12,7 +11,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import mcvlib
-from mcvlib.app.series.settings import NAMES, Settings, refuse_unknown, texts, yes_no
+from mcvlib._utils.spelling import flag, in_command
+from mcvlib.app.series.settings import Settings, refuse_unknown, texts, yes_no
 
 _SECTIONS = {"taxa": "what to read", "recipe": "how to analyse it", "out": "where to work"}
 _EXAMPLES = """examples:
@@ -84,32 +84,12 @@ def _add_settings(command: argparse.ArgumentParser) -> None:
             how["action"], about = "append", f"{about}; repeat it for several"
         elif each.default is not None:
             about = f"{about} (default: {each.default})"
-        section.add_argument(_option(each.name), help=about, **how)
-
-
-def _option(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
-
-
-def as_options(message: str) -> str:
-    """The library's advice, in the command's words.
-
-    >>> as_options('Say taxa="rows", give metadata=, or lower min_prevalence.')
-    'Say --taxa rows, give --metadata, or lower --min-prevalence.'
-    """
-    names = "|".join(NAMES[1:])
-    message = re.sub(
-        rf"""(?<![\w'"])({names})=(?:(["'])(.*?)\2|(?=[.,] |\.?$))""",
-        lambda found: _option(found[1]) + (f" {shlex.quote(found[3])}" if found[2] else ""),
-        message,
-    )
-    bare = rf"""^(?:{names})(?= is ["'])|(?<![\w'"-])(?:min_prevalence|min_depth|n_jobs)\b"""
-    return re.sub(bare, lambda found: _option(found[0]), message)
+        section.add_argument(flag(each.name), help=about, **how)
 
 
 def say(message: str) -> None:
     """Progress goes to stderr, so that stdout holds only the result."""
-    print(as_options(message), file=sys.stderr, flush=True)
+    print(message, file=sys.stderr, flush=True)
 
 
 def _run(given: dict[str, Any]) -> int:
@@ -132,7 +112,7 @@ def _batch(given: dict[str, Any]) -> int:
     failed = [entry for entry in output.record()["runs"] if entry["error"]]
     print(f"{len(runs) - len(failed)} of {len(runs)} runs finished.")
     for entry in failed:
-        print(f"{entry['run']} failed: {as_options(entry['error'])}")
+        print(f"{entry['run']} failed: {entry['error']}")
     print(f"Report: {output.folder / 'index.html'}")
     return 1 if failed else 0
 
@@ -151,7 +131,7 @@ def _parse(arguments: Sequence[str] | None) -> dict[str, Any]:
     top = parser()
     parsed, extra = top.parse_known_args(arguments)
     given = vars(parsed)
-    known = [_option(name) for name in given if name not in ("command", "dataset", "folder")]
+    known = [flag(name) for name in given if name not in ("command", "dataset", "folder")]
     options = [word.split("=")[0] for word in extra if word.startswith("-")]
     refuse_unknown(options, [*known, "--help"], "option")
     if extra and parsed.command == "batch":
@@ -173,11 +153,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         given = _parse(arguments)
-        with warnings.catch_warnings():
+        with in_command(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"  {message}")
             return {"run": _run, "batch": _batch, "init": _init}[given.pop("command")](given)
     except (ValueError, OSError, RuntimeError, MemoryError) as error:
-        say(f"mcv: {as_options(str(error)) or type(error).__name__}")
+        say(f"mcv: {str(error) or type(error).__name__}")
         return 2 if isinstance(error, ValueError) else 1
     except KeyboardInterrupt:
         say("mcv: Interrupted. Earlier results are untouched; the same command resumes.")

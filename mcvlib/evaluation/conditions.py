@@ -9,6 +9,7 @@ from pandas.api.types import is_float_dtype, is_numeric_dtype
 from mcvlib._utils.cache import cache_folder, remember
 from mcvlib._utils.checks import Seed, as_seed, check_count, counted, listing
 from mcvlib._utils.parallel import workers
+from mcvlib._utils.spelling import option
 from mcvlib.evaluation.arguments import MethodLike, as_method, name_of
 from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.permutation import Outcome, permutation_test
@@ -178,7 +179,7 @@ def shared_taxa(samples: Samples, labels: np.ndarray) -> Samples:
     if shared.sum() < 2 or len(samples.taxa) > MAX_TAXA:
         raise ValueError(
             f"A comparison takes 2 to {MAX_TAXA:,} taxa; {len(samples.taxa):,} pass the filter, "
-            f"{shared.sum():,} of them in every condition. Change the recipe's min_prevalence, or "
+            f"{shared.sum():,} of them in every condition. Change {option('min_prevalence')}, or "
             "collapse the table to a higher rank."
         )
     taxa, order = samples.columns[shared], np.argsort(~shared, kind="stable")

@@ -7,11 +7,10 @@ import psutil
 from joblib import effective_n_jobs
 
 from mcvlib._utils.parallel import as_jobs
+from mcvlib._utils.spelling import option
 from mcvlib.methods import Method
 from mcvlib.training.folds import INNER_FOLDS
 from mcvlib.training.samples import Samples
-
-FEWER_TAXA = "Raise min_prevalence, or collapse the table to a higher rank"
 
 
 def check_size(
@@ -24,16 +23,19 @@ def check_size(
     n, taxa = len(samples), len(samples.taxa)
     matrix, memory = 8 * taxa**2 / 1e9, psutil.virtual_memory().total / 1e9
     cores = effective_n_jobs(as_jobs(n_jobs))
+    fewer = f"Raise {option('min_prevalence')}, or collapse the table to a higher rank"
     for method in methods:
         job = f"{method.name} on {taxa:,} taxa"
         if (needed := matrix * method.matrices) > memory:
             raise ValueError(
                 f"{job} needs about {needed:,.0f} GB of memory, and this machine has "
-                f"{memory:,.0f}. {FEWER_TAXA}."
+                f"{memory:,.0f}. {fewer}."
             )
         if (needed := needed * min(cores, fits * (INNER_FOLDS + 1))) > memory:
-            advice = f"{job} may need {needed:,.0f} GB of memory. {FEWER_TAXA}, or lower n_jobs."
+            advice = (
+                f"{job} may need {needed:,.0f} GB of memory. {fewer}, or lower {option('n_jobs')}."
+            )
             warnings.warn(advice, stacklevel=3)
         if (hours := fits * method.seconds(n, taxa) / cores / 3600) > 1:
-            advice = f"{job} may take {hours:,.0f} h. {FEWER_TAXA}, or leave {method.name} out."
+            advice = f"{job} may take {hours:,.0f} h. {fewer}, or leave {method.name} out."
             warnings.warn(advice, stacklevel=3)

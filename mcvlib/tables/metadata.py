@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from mcvlib._utils.checks import counted, listing, text_ids
+from mcvlib._utils.spelling import option
 
 _CONDITION = re.compile(r"(.+?)(!=|<=|>=|==|=|<|>)(.*)", re.S)
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -35,11 +36,10 @@ def join(metadata: pd.DataFrame, samples: pd.Index) -> tuple[pd.DataFrame, list[
 def column(metadata: pd.DataFrame, name: str, role: str) -> pd.Series:
     """One column, or an error that lists those there are."""
     if name not in metadata.columns:
-        present = f"Its columns are {listing(metadata.columns, 60)}."
-        raise ValueError(
-            f"The metadata has no column {name!r} for {role}. "
-            + (present if len(metadata.columns) else "This table has no metadata: give metadata=.")
-        )
+        advice = f"Its columns are {listing(metadata.columns, 60)}."
+        if not len(metadata.columns):
+            advice = f"This table has no metadata: give {option('metadata=')}."
+        raise ValueError(f"The metadata has no column {name!r} for {role}. {advice}")
     return metadata[name]
 
 
@@ -53,11 +53,12 @@ def complete_column(metadata: pd.DataFrame, name: str, role: str) -> pd.Series:
     values = column(metadata, name, role)
     gaps = is_gap(values)
     if gaps.any():
+        known = option(f"select={f'{name}!='!r}")
         raise ValueError(
             f"The column {name!r}, named for {role}, is empty, NA or infinite for "
             f"{counted(int(gaps.sum()), 'sample')}: {listing(values.index[gaps], 10)}. Fill the "
             f"gaps (respell a level that really is called NA), or leave those samples out by "
-            f"loading with select='{name}!='."
+            f"loading with {known}."
         )
     refuse_respellings(values)
     return values

@@ -9,6 +9,7 @@ from functools import lru_cache
 import pandas as pd
 
 from mcvlib._utils.checks import key, listing
+from mcvlib._utils.spelling import option
 
 RANKS = ("domain", "kingdom", "phylum", "class", "order", "family", "genus", "species", "strain")
 #: The places in a lineage whose ranks cannot be known.
@@ -175,7 +176,7 @@ def down_to(taxonomy: pd.DataFrame, rank: str) -> pd.DataFrame:
         roots = dict.fromkeys(next(iter(names.values())) for names in named_levels(others))
         raise ValueError(
             f"Cannot collapse the table to {rank!r}, which the lineages of {listing(roots)} lack. "
-            f"Leave them out with exclude={next(iter(roots))!r}. {UNRANKED}"
+            f"Leave them out with {option(f'exclude={next(iter(roots))!r}')}. {UNRANKED}"
         )
     return taxonomy[ranks[: ranks.index(rank) + 1]].copy()
 

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from mcvlib._utils.spelling import option
 from mcvlib.tables.table import Table, as_table
 from mcvlib.training.recipe import Recipe, as_recipe
 from mcvlib.training.transform import Scaler
@@ -149,7 +150,9 @@ def check_sign(counts: pd.DataFrame, recipe: Recipe) -> None:
         row, column = np.argwhere(values < 0)[0]
         raise ValueError(
             f"Sample {counts.index[row]!r} has a negative value for {counts.columns[column]!r}, "
-            'so these are not abundances. For real-valued measurements use recipe="continuous".'
+            "so these are not abundances. For real-valued measurements use "
+            + option('recipe="continuous"')
+            + "."
         )
 
 
@@ -177,5 +180,7 @@ def _too_few_taxa(samples: int, reasons: np.ndarray) -> str:
     kept = np.count_nonzero(reasons == "")
     gone = "; ".join(f"{n} {why}" for why, n in pd.Series(reasons).value_counts().items() if why)
     return f"A network needs at least 2 taxa, and this table leaves {kept}" + (
-        f" (set aside: {gone}). Check the table, or lower min_prevalence." if gone else "."
+        f" (set aside: {gone}). Check the table, or lower {option('min_prevalence')}."
+        if gone
+        else "."
     )

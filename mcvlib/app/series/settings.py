@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from os import PathLike, fspath
 from typing import Any, Self
 
+from mcvlib._utils.spelling import option
 from mcvlib.training.recipe import RECIPES
 
 BASELINES = ("featureless", "depth")
@@ -123,12 +124,12 @@ class Settings:
             try:
                 checked = each.default if value is None else each.metadata["read"](value)
             except ValueError as error:
-                raise ValueError(f"{each.name} is {value!r}, but {error}.") from None
+                raise ValueError(f"{option(each.name)} is {value!r}, but {error}.") from None
             object.__setattr__(self, each.name, checked)
         if self.method == "forest" and self.forests is False:
             raise ValueError("The method is forest, but forests are switched off. Drop one.")
         if self.scheduler and self.n_jobs == 1:
-            raise ValueError("With n_jobs at 1, no work would reach the scheduler. Drop one.")
+            raise ValueError(f"With {option('n_jobs=1')}, no work would reach the scheduler.")
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:

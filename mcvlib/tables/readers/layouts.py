@@ -6,6 +6,7 @@ from itertools import compress, takewhile
 import pandas as pd
 
 from mcvlib._utils.checks import key, listing
+from mcvlib._utils.spelling import option
 from mcvlib.tables import taxonomy
 from mcvlib.tables.readers import profiles, strays
 from mcvlib.tables.readers.cells import Grid
@@ -38,7 +39,7 @@ _MOTHUR_COUNT = re.compile(r"num(otu|asv|phylo)s")
 #: Files that look like count tables, by the headings that they hold.
 _LOOKALIKES = {
     ("taxlevel", "rankid"): "mothur's summary of every rank. Give the shared file, with the "
-    "cons.taxonomy file as taxonomy=.",
+    "cons.taxonomy file as {taxonomy}.",
     ("sample", "abundance"): "in long form, as psmelt gives it. Save a table of taxa by samples: "
     "write.csv(otu_table(ps), ...).",
     ("taxreads", "kmers"): "a KrakenUniq report. Give Bracken's estimates from it.",
@@ -53,7 +54,7 @@ def read(grid: Grid, name: str, hints: Hints) -> Reading:
         raise ValueError("It is in mothur's compressed form. Expand it: count.seqs(compress=f).")
     for headings, advice in _LOOKALIKES.items():
         if set(headings) <= set(keys):
-            raise ValueError(f"It is {advice}")
+            raise ValueError(f"It is {advice.format(taxonomy=option('taxonomy='))}")
     reading = profiles.read(sheet, name)
     if reading is None:
         size = next((c for c, each in enumerate(keys[:4]) if _MOTHUR_COUNT.fullmatch(each)), 0)
@@ -94,7 +95,9 @@ def _plain(sheet: Sheet, hints: Hints) -> Reading:
     about_samples = _metadata_columns(sheet, corner, columns)
     headings = [sheet.header[c] for c in named if c not in about_samples]
     if not named and hints.taxa != "columns":
-        raise ValueError("It holds no counts. Give a taxonomy as taxonomy=, beside its table.")
+        raise ValueError(
+            f"It holds no counts. Give a taxonomy as {option('taxonomy=')}, beside its table."
+        )
     headings = headings or [sheet.header[c] for c in named]
     axis, reason = orient(corner, ids, headings, bool(lineage) or len(ranks) > 1, hints)
 
@@ -115,7 +118,9 @@ def _plain(sheet: Sheet, hints: Hints) -> Reading:
         facts = sheet.words(about_samples, ids)
         columns = [column for column in columns if column not in about_samples]
         if not columns:
-            raise ValueError("It holds no counts. Give metadata as metadata=, beside its table.")
+            raise ValueError(
+                f"It holds no counts. Give metadata as {option('metadata=')}, beside its table."
+            )
     if not facts.empty:
         reading.metadata = Annotations(facts, sheet.grid.delimiter)
         notes.append(f"Took {listing(facts, 20)} as metadata, not as taxa.")

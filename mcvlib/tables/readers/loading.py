@@ -12,6 +12,7 @@ import pandas as pd
 
 from mcvlib import datasets
 from mcvlib._utils.checks import counted, listing, text_ids
+from mcvlib._utils.spelling import option
 from mcvlib.tables.readers import (
     biom,
     cells,
@@ -83,7 +84,9 @@ def load(
     if stacked := profiles.is_stacked(reading.counts):
         reading = profiles.one_rank(reading, rank)
     if taxa and taxa != reading.taxa_in:
-        raise ValueError(f"{name} has its taxa in {reading.taxa_in}: leave out taxa={taxa!r}.")
+        raise ValueError(
+            f"{name} has its taxa in {reading.taxa_in}: leave out {option(f'taxa={taxa!r}')}."
+        )
     counts, notes = reading.counts, [f"Read {reading.kind}.", *reading.notes]
     if entry:
         notes = [f"{entry['about']}. Credit: {entry['credit']}."]
@@ -191,7 +194,7 @@ def _read(path: Path, hints: Hints, sheet: str | None) -> Reading:
         if files.is_workbook(data):
             reading = workbook.read(cells.read(data), files.stem(path), hints, sheet)
         elif sheet:
-            raise ValueError("It is not a workbook: leave out sheet=.")
+            raise ValueError(f"It is not a workbook: leave out {option('sheet=')}.")
         elif biom.is_biom(data):
             reading = biom.read(data)
         else:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from mcvlib._utils.checks import key, listing
+from mcvlib._utils.spelling import option
 from mcvlib.tables.taxonomy import HASH, RANKS, SEQUENCE, is_lineage, is_unassigned
 
 _NUMBERED_TAXON = re.compile(
@@ -75,9 +76,10 @@ def orient(
         axis, reason = votes.popitem()
         return axis, f"since {reason}"
     doubt = f" ({', but '.join(votes.values())})" if votes else ""
+    choices = " or ".join(map(option, ['taxa="rows"', 'taxa="columns"']))
     raise ValueError(
         f"Cannot tell which axis holds the taxa{doubt}. The rows are {listing(rows, 3)}; the "
-        f'columns are {listing(columns, 3)}. Say which, with taxa="rows" or taxa="columns".'
+        f"columns are {listing(columns, 3)}. Say which, with {choices}."
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mcvlib._utils.checks import listing
+from mcvlib._utils.spelling import option
 from mcvlib.tables import taxonomy
 from mcvlib.tables.readers.numbers import is_number
 from mcvlib.tables.readers.reading import Reading
@@ -120,7 +121,7 @@ def one_rank(reading: Reading, rank: str | None) -> Reading:
     if present[-1] in taxonomy.LEVELS and str(rank).lower() not in taxonomy.LEVELS:
         raise ValueError(
             "The table stacks clades beside their members, and its lineages have no prefixes and "
-            "over seven levels. Say which level to take, as in rank='level6'."
+            "over seven levels. Say which level to take, as in " + option("rank='level6'") + "."
         )
     rank = rank.lower() if rank else "species" if "species" in present else present[-1]
     if rank not in present:

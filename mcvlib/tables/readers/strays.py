@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mcvlib._utils.checks import counted, key, listing
+from mcvlib._utils.spelling import option
 from mcvlib.tables import taxonomy
 from mcvlib.tables.readers.orientation import is_taxon_id
 from mcvlib.tables.table import Table
@@ -65,8 +66,8 @@ def refuse(table: Table) -> None:
     if odd := _words_beside_ids(table):
         raise ValueError(
             f"Beside ids that are plainly those of taxa, {listing(odd)} may be something else. "
-            f"Leave out what is no taxon, with exclude={odd[0]!r}. To keep a taxon, name it like "
-            "the others or give its taxonomy."
+            f"Leave out what is no taxon, with {option(f'exclude={odd[0]!r}')}. To keep a taxon, "
+            "name it like the others or give its taxonomy."
         )
     for counts in (table.counts, table.counts.T):
         if odd := _fractions_beside_counts(counts):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from mcvlib._utils.checks import listing
+from mcvlib._utils.spelling import option
 from mcvlib.tables.readers import companions, layouts
 from mcvlib.tables.readers.cells import Grid
 from mcvlib.tables.readers.orientation import Hints, is_taxon_id, names_samples, share
@@ -32,10 +33,8 @@ def read(grids: list[Grid], name: str, hints: Hints, title: str | None) -> Readi
     except ValueError as error:
         if len(grids) == 1:
             raise
-        choice = (
-            f"This is the sheet {chosen.title!r}. Choose from {listing(titles, 20)} with sheet=."
-        )
-        raise ValueError(f"{error} {choice}") from None
+        choice = f"Choose from {listing(titles, 20)} with {option('sheet=')}."
+        raise ValueError(f"{error} This is the sheet {chosen.title!r}. {choice}") from None
 
     samples, taxa = reading.counts.axes
     reading.notes.append(f"Took the counts from the sheet {chosen.title!r}.")

@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import pytest
+
+import mcvlib as mcv
+from mcvlib.app.cli import main
+
+
+def test_advice_names_an_option_in_the_command_and_an_argument_in_python(capsys):
+    Path("t.csv").write_text("id,a,b\nx,1,2\ny,3,4\n")
+    assert main(["run", "t.csv", "--taxa", "rows", "--groups", "min_depth"]) == 2
+    message = capsys.readouterr().err
+    assert "give --metadata." in message
+    assert "'min_depth'" in message  # The user's own words stay as typed.
+    with pytest.raises(ValueError, match="give metadata="):
+        mcv.load("t.csv", taxa="rows", groups="subject")
