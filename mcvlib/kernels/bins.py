@@ -5,6 +5,7 @@ import numpy as np
 # A node first compares columns in wide slots of 2**5 bins; a spare slot lets the edges shift.
 N_SLOTS, SLOT_BITS = 64, 5
 N_BINS = (N_SLOTS - 1) << SLOT_BITS
+BY_VALUE = 0.25  # The share of bins placed by value, not by rank: enough to resolve a tail.
 
 
 def bin_columns(train: np.ndarray, held_out: np.ndarray | None = None) -> np.ndarray:
@@ -23,7 +24,7 @@ def bin_columns(train: np.ndarray, held_out: np.ndarray | None = None) -> np.nda
         values = np.unique(column[: len(train)])
         position = np.linspace(0, 1, len(values))
         if len(values) >= N_SLOTS:
-            position = (3 * position + (values - values[0]) / np.ptp(values)) / 4
+            position = (1 - BY_VALUE) * position + BY_VALUE * (values - values[0]) / np.ptp(values)
         nearest = np.searchsorted((values[:-1] + values[1:]) / 2, column)
         bins[j] = position[nearest] * (N_BINS - 1)
     return bins

@@ -1,13 +1,17 @@
-"""Coordinate descent on a Gram matrix: the one solver behind the LASSO and the graphical lasso."""
+"""The LASSO and the graphical lasso: two solvers on one loop of coordinate descent, `_regress`."""
 
 import numpy as np
 from numba import njit
 
 from mcvlib.kernels.sparse import SparseRows, grown
 
-MAX_PASSES = 50_000
-LANES = 8  # Active sets are padded to a multiple of this, so loops have no scalar remainder.
-BATCH = 16  # Writing one column at a time would fetch a cache line for every number.
+MAX_PASSES = 50_000  # Far more than any fit takes: reaching it means that the descent diverges.
+LANES = 8  # Numbers in a cache line. Active sets are padded to it, so loops have no remainder.
+BATCH = 16  # Columns written together. One at a time would fetch a cache line for every number.
+ROUGH = 0.1  # A rough descent ends when its steps have shrunk to this share of the first.
+SLACK = 0.01  # A rough fit stands if it leaves this x level unexplained; exact ones leave far more.
+ROW_ERROR = 0.2  # Errors of a row's coefficients add up in W, so they get this share of its bound.
+MULTIPLIER, INCREMENT = 1664525, 1013904223  # Numerical Recipes' 32-bit random generator
 
 # No reassociation: it would turn the exact zeros of soft thresholding into rounding errors.
 kernel = njit(cache=True, nogil=True, fastmath={"contract", "nsz", "nnan"}, error_model="numpy")
@@ -16,9 +20,13 @@ kernel = njit(cache=True, nogil=True, fastmath={"contract", "nsz", "nnan"}, erro
 def lasso(
     gram: np.ndarray, level: float, eased: SparseRows, start: SparseRows, tolerance: float
 ) -> tuple[SparseRows, np.ndarray]:
-    """Each taxon's LASSO on the others, and the variance of its fitted values."""
-    solution, explained, failed = descend(gram, gram, level, eased, start, tolerance, 0.0, False)
-    if failed:
+    """For each taxon j, minimise  b'Gb / 2 - G[j]'b + sum(penalty * |b|),  with b[j] = 0.
+
+    G is ``gram``, with a unit diagonal. The penalty is ``level``, except for the pairs that
+    ``eased`` lists. Returns each taxon's b as a row, and b'Gb, the variance of its fitted values.
+    """
+    solution, explained = _lasso(gram, level, eased, start, tolerance)
+    if np.isinf(explained).any():
         raise failure("lasso", level)
     return solution, explained
 
@@ -32,121 +40,166 @@ def failure(name: str, level: float) -> ValueError:
 
 
 @kernel
-def descend(
-    gram: np.ndarray,
-    targets: np.ndarray,
+def _lasso(
+    gram: np.ndarray, level: float, eased: SparseRows, start: SparseRows, tolerance: float
+) -> tuple[SparseRows, np.ndarray]:
+    solution, explained, work = _room(start)
+    for j in range(len(gram)):
+        size, explained[j] = _regress(gram, gram, j, j, level, eased, start, tolerance, 0.0, work)
+        solution = _with_row(solution, j, size, work)
+        if explained[j] == np.inf:
+            return start, explained
+    return _trimmed(solution), explained
+
+
+@kernel
+def graphical_sweep(
+    w: np.ndarray,
+    s: np.ndarray,
     level: float,
     eased: SparseRows,
     start: SparseRows,
     tolerance: float,
-    overshoot: float,
-    careful: bool,
+    stride: float,
+    rough: bool,
 ) -> tuple[SparseRows, np.ndarray, float]:
-    """For each taxon j in turn, minimise  b'Gb / 2 - targets[j]'b + sum(penalty * |b|),  b[j] = 0.
+    """One sweep to maximise  log det W,  with  |W - S| <= penalty  and a unit diagonal.
 
-    G is ``gram``, with a unit diagonal. The penalty is ``level``, except for the pairs that
-    ``eased`` lists. With ``overshoot`` 1, Gb replaces row and column j of G after each taxon, which
-    makes this one sweep of the graphical lasso. Up to 2, they move that many times as far.
-    Only a ``careful`` sweep solves each taxon in full.
+    The inverse of that W is the graphical lasso's precision matrix (Friedman, Hastie and Tibshirani
+    2008). The best row j, given the others, is Wb, where b is the LASSO of S[j] on W. Each row and
+    column in turn moves ``stride`` (1 to 2) times the way there, in place.
 
-    Returns the solution, b'Gb for each taxon, and how many entries of G had still to move by over
-    five times the tolerance (infinite on failure).
+    Returns each taxon's b and b'Wb, and how many entries of W had still to move by over the
+    tolerance (infinite on failure).
     """
-    taxa, room = len(gram), len(gram) + LANES
-    values, columns = np.empty(len(start[0]) + taxa), np.empty(len(start[0]) + taxa, np.int32)
-    offsets, explained = np.zeros(taxa + 1, np.int32), np.empty(taxa)
-    # An inactive taxon enters when its gradient passes its barrier.
-    barrier, gradient = np.empty(taxa), _aligned(room)
-    active, beta, penalty = np.empty(room, np.uint32), np.empty(room), np.empty(room)
-    block, order = np.empty((0, 0)), np.empty(room, np.uint32)
-    graphical, unsettled = overshoot > 0, 0.0
-
+    solution, explained, work = _room(start)
+    active, beta, gradient = work[:3]
+    taxa, unsettled, ceiling = len(w), 0.0, 1 - SLACK * level if rough else 0.0
     for j in range(taxa):
-        # Columns of G are written in batches. Until then, a row is caught up before it is read.
-        behind = j - j % BATCH if graphical else j
-        _catch_up(gram, j, behind, j)
-        for i in range(taxa):
-            barrier[i] = level
-        for at in range(eased[2][j], eased[2][j + 1]):
-            barrier[eased[1][at]] = eased[0][at]
-        barrier[j], size = np.inf, 0
-        for at in range(start[2][j], start[2][j + 1]):
-            i = start[1][at]
-            active[size], beta[size], penalty[size] = i, start[0][at], barrier[i]
-            barrier[i], size = np.inf, size + 1
-            _catch_up(gram, i, behind, j)
+        behind = j - j % BATCH
+        _catch_up(w, j, behind, j)
+        size, explained[j] = _regress(
+            w, s, j, behind, level, eased, start, ROW_ERROR * tolerance, ceiling, work
+        )
+        if explained[j] >= 1:
+            return start, explained, np.inf
+        solution = _with_row(solution, j, size, work)
 
-        # Solve on a packed copy of the active block, then look among all taxa for more. A rough
-        # solve will do where new taxa are likely to enter, or where another sweep follows.
-        roughness = 0.0 if careful else 0.1
-        while True:
-            width = (size + LANES - 1) // LANES * LANES
-            if width > len(block):
-                side = width + 4 * LANES
-                block = _aligned(side * side).reshape((side, side))
-            for a in range(size, width):
-                active[a], beta[a], penalty[a] = j, 0.0, np.inf
-            for a in range(width):
-                gradient[a], order[a] = targets[j, active[a]], a
-                for b in range(width):
-                    block[a, b] = gram[active[a], active[b]]
-            _subtract(gradient, width, block, order, beta, size)
-            if not _settle(
-                gradient, width, block, order, beta, penalty, size, tolerance, roughness
-            ):
-                return start, explained, np.inf
-
-            for i in range(taxa):
-                gradient[i] = targets[j, i]
-            _subtract(gradient, taxa, gram, active, beta, size)
-            explained[j], waiting = 0.0, 0
-            for a in range(size):
-                explained[j] += beta[a] * (targets[j, active[a]] - gradient[active[a]])
-            for i in range(taxa):
-                waiting += abs(gradient[i]) > barrier[i] + tolerance
-            # A rough solve must not cost G its positive definiteness.
-            good_enough = graphical and explained[j] < 1 - level / 100
-            if not waiting and (roughness == 0 or size == 0 or good_enough):
-                break
-            if not good_enough:
-                roughness = 0.0
-            for i in range(taxa if waiting else 0):
-                if abs(gradient[i]) > barrier[i] + tolerance:
-                    step = _shrink(gradient[i], barrier[i])
-                    active[size], beta[size], penalty[size] = i, step, barrier[i]
-                    barrier[i], size = np.inf, size + 1
-                    _catch_up(gram, i, behind, j)
-                    for k in range(taxa):
-                        gradient[k] -= step * gram[i, k]
-
-        end = offsets[j]
-        if end + size > len(values):
-            values, columns = grown(values, end + size), grown(columns, end + size)
+        gradient[j], drift, moved = 0.0, 0.0, 0
         for a in range(size):
-            values[end], columns[end] = beta[a], active[a]
-            end += beta[a] != 0
-        offsets[j + 1] = end
+            drift += beta[a] * (s[j, active[a]] - gradient[active[a]] - w[j, active[a]])
+        # Within this bound, W is still positive definite after the longer step.
+        length = stride if 4 * drift * (stride - 1) < (1 - explained[j]) * (2 - stride) else 1.0
+        for i in range(taxa):
+            step = s[j, i] - gradient[i] - w[j, i]
+            moved += abs(step) > tolerance
+            w[j, i] += length * step
+        unsettled += moved
+        for i in range(behind, j):
+            w[i, j] = w[j, i]
+        for i in range(taxa if (j + 1) % BATCH == 0 or j + 1 == taxa else 0):
+            _catch_up(w, i, behind, j + 1)
+    return _trimmed(solution), explained, unsettled
 
-        if graphical:
-            if explained[j] >= 1:
-                return start, explained, np.inf
-            gradient[j], drift = 0.0, 0.0
-            for a in range(size):
-                i = active[a]
-                drift += beta[a] * (targets[j, i] - gradient[i] - gram[j, i])
-            # Within this bound, G is still positive definite after the longer step.
-            safe = 4 * drift * (overshoot - 1) < (1 - explained[j]) * (2 - overshoot)
-            stride, moved = overshoot if safe else 1.0, 0
-            for i in range(taxa):
-                step = targets[j, i] - gradient[i] - gram[j, i]
-                moved += abs(step) > 5 * tolerance
-                gram[j, i] += stride * step
-            unsettled += moved
-            for i in range(behind, j):
-                gram[i, j] = gram[j, i]
-            for i in range(taxa if (j + 1) % BATCH == 0 or j + 1 == taxa else 0):
-                _catch_up(gram, i, behind, j + 1)
-    return (values[: offsets[taxa]], columns[: offsets[taxa]], offsets), explained, unsettled
+
+@kernel
+def _regress(
+    gram: np.ndarray,
+    targets: np.ndarray,
+    j: int,
+    behind: int,
+    level: float,
+    eased: SparseRows,
+    start: SparseRows,
+    tolerance: float,
+    ceiling: float,
+    work: tuple,
+) -> tuple[int, float]:
+    """Minimise  b'Gb / 2 - targets[j]'b + sum(penalty * |b|),  with b[j] = 0.
+
+    Leaves the active taxa, their b and  targets[j] - Gb  in ``work``. Returns their number, and
+    b'Gb (infinite on failure). A rough answer will do if its b'Gb is below ``ceiling``.
+    Columns ``behind`` to j of G are out of date, and are taken from its rows.
+    """
+    active, beta, gradient, penalty, barrier, order, packed = work
+    taxa, size, roughness = len(gram), 0, ROUGH
+    # An inactive taxon enters when its gradient passes its barrier.
+    for i in range(taxa):
+        barrier[i] = level
+    for at in range(eased[2][j], eased[2][j + 1]):
+        barrier[eased[1][at]] = eased[0][at]
+    barrier[j] = np.inf
+    for at in range(start[2][j], start[2][j + 1]):
+        i = start[1][at]
+        active[size], beta[size], penalty[size] = i, start[0][at], barrier[i]
+        barrier[i], size = np.inf, size + 1
+        _catch_up(gram, i, behind, j)
+
+    # Descend on a packed copy of the active block, then look among all taxa for more.
+    while True:
+        width = (size + LANES - 1) // LANES * LANES
+        block = packed[: width * width].reshape((width, width))
+        for a in range(size, width):
+            active[a], beta[a], penalty[a] = j, 0.0, np.inf
+        for a in range(width):
+            gradient[a], order[a] = targets[j, active[a]], a
+            for b in range(width):
+                block[a, b] = gram[active[a], active[b]]
+        _subtract(gradient, width, block, order, beta, size)
+        if not _settle(gradient, width, block, order, beta, penalty, size, tolerance, roughness):
+            return size, np.inf
+
+        for i in range(taxa):
+            gradient[i] = targets[j, i]
+        _subtract(gradient, taxa, gram, active, beta, size)
+        explained, waiting = 0.0, 0
+        for a in range(size):
+            explained += beta[a] * (targets[j, active[a]] - gradient[active[a]])
+        for i in range(taxa):
+            waiting += abs(gradient[i]) > barrier[i] + tolerance
+        if not waiting and (roughness == 0 or size == 0 or explained < ceiling):
+            return size, explained
+        if explained >= ceiling:
+            roughness = 0.0
+        for i in range(taxa if waiting else 0):
+            if abs(gradient[i]) > barrier[i] + tolerance:
+                step = _shrink(gradient[i], barrier[i])
+                active[size], beta[size], penalty[size] = i, step, barrier[i]
+                barrier[i], size = np.inf, size + 1
+                _catch_up(gram, i, behind, j)
+                for k in range(taxa):
+                    gradient[k] -= step * gram[i, k]
+
+
+@njit(inline="always")
+def _room(start: SparseRows) -> tuple[SparseRows, np.ndarray, tuple]:
+    """Room for a solution, for each taxon's b'Gb, and for the work of `_regress`."""
+    taxa = len(start[2]) - 1
+    solution = np.empty_like(start[0]), np.empty_like(start[1]), np.zeros_like(start[2])
+    n = taxa + LANES
+    active, order = np.empty(n, np.uint32), np.empty(n, np.uint32)
+    work = active, np.empty(n), _aligned(n), np.empty(n), np.empty(n), order, _aligned(n * n)
+    return solution, np.zeros(taxa), work
+
+
+@njit(inline="always")
+def _with_row(solution: SparseRows, j: int, size: int, work: tuple) -> SparseRows:
+    """The solution, with the coefficients that are not zero as its row j."""
+    (values, columns, offsets), (active, beta) = solution, work[:2]
+    end = offsets[j]
+    if end + size > len(values):
+        values, columns = grown(values, end + size), grown(columns, end + size)
+    for a in range(size):
+        values[end], columns[end] = beta[a], active[a]
+        end += beta[a] != 0
+    offsets[j + 1] = end
+    return values, columns, offsets
+
+
+@njit(inline="always")
+def _trimmed(solution: SparseRows) -> SparseRows:
+    values, columns, offsets = solution
+    return values[: offsets[-1]], columns[: offsets[-1]], offsets
 
 
 @njit(inline="always")
@@ -160,7 +213,7 @@ def _catch_up(gram: np.ndarray, row: int, first: int, end: int) -> None:
 def _aligned(size: int) -> np.ndarray:
     """An empty array that starts on a cache line, so that no vector write straddles two."""
     spare = np.empty(size + LANES)
-    first = (64 - np.int64(spare.ctypes.data) % 64) // 8
+    first = LANES - np.int64(spare.ctypes.data) // spare.itemsize % LANES
     return spare[first : first + size]
 
 
@@ -184,7 +237,7 @@ def _settle(
     fours, state = (size + 3) // 4, np.uint32(size)
     for done in range(MAX_PASSES):
         for k in range(fours):
-            state = np.uint32(state * 1664525 + 1013904223)
+            state = np.uint32(state * MULTIPLIER + INCREMENT)
             other = (np.uint64(state) * np.uint64(k + 1)) >> np.uint64(32)
             order[k] = order[other]
             order[other] = 4 * k

@@ -4,9 +4,11 @@
 test for negative ones.
 """
 
+from typing import Any
+
 import numpy as np
-from numba import njit, uint64
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba import boolean, njit, uint64
+from numba.extending import intrinsic
 
 from mcvlib.kernels.bins import N_BINS, SLOT_BITS
 
@@ -16,7 +18,12 @@ from mcvlib.kernels.bins import N_BINS, SLOT_BITS
 COUNT_BITS = 21
 MAX_ROWS = 2**COUNT_BITS - 1
 RESOLUTION = 2**20
-ZERO, ONE, WORD = np.uint64(0), np.uint64(1), np.uint64(64)
+ZERO, ONE = np.uint64(0), np.uint64(1)  # With a plain 0 or 1, an unsigned sum would become signed.
+WORD, HALF_WORD = np.uint64(64), np.uint64(32)  # in bits
+# The increment, and the shifts and multipliers, of SplitMix64 (Steele, Lea and Flood 2014).
+INCREMENT = np.uint64(0x9E3779B97F4A7C15)
+SHIFTS = np.uint64(30), np.uint64(27)
+MULTIPLIERS = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 # The best gain so far and its cut, the tally on the left, and the last slot visited.
 Scan = tuple[float, np.uint64, int, np.uint64]
@@ -32,10 +39,20 @@ NODE = np.dtype(
 @njit(cache=True, nogil=True)
 def draw(state: np.uint64, n: np.uint64) -> tuple[np.uint64, np.uint64]:
     """The next state of a SplitMix64 generator, and a random integer below n."""
-    state += uint64(0x9E3779B97F4A7C15)
-    z = (state ^ (state >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> uint64(27))) * uint64(0x94D049BB133111EB)
-    return state, ((z >> uint64(32)) * n) >> uint64(32)
+    state += INCREMENT
+    z = (state ^ (state >> SHIFTS[0])) * MULTIPLIERS[0]
+    z = (z ^ (z >> SHIFTS[1])) * MULTIPLIERS[1]
+    return state, ((z >> HALF_WORD) * n) >> HALF_WORD
+
+
+@intrinsic
+def _lowest_bit(typing: Any, word: Any) -> Any:
+    """The place of the lowest bit that is set, in one machine instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(boolean, False))
+
+    return word(word), generate
 
 
 @njit(cache=True, nogil=True, error_model="numpy", inline="always")
@@ -49,7 +66,7 @@ def _scan(
     """
     best, cut, left, previous = at
     while occupied:
-        slot = first + trailing_zeros(occupied)  # type: ignore[call-arg]
+        slot = first + _lowest_bit(occupied)  # type: ignore[call-arg]
         n_left = left & MAX_ROWS
         square, spread = float(left >> COUNT_BITS) ** 2, float(n_left * (size - n_left))
         if square > best * spread:
@@ -128,7 +145,7 @@ def grow(
             occupied |= ONE << slot // WORD
         scan = 0.0, ZERO, 0, ZERO
         while occupied:
-            word: np.uint64 = trailing_zeros(occupied)  # type: ignore[call-arg]
+            word: np.uint64 = _lowest_bit(occupied)  # type: ignore[call-arg]
             scan = _scan(histogram, word * WORD, words[word], size, scan)
             words[word] = 0
             occupied &= occupied - ONE

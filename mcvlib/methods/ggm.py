@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcvlib.kernels.descent import descend, failure
+from mcvlib.kernels.descent import failure, graphical_sweep
 from mcvlib.kernels.sparse import SparseRows
 from mcvlib.methods.base import Step, apply_coefficients
 from mcvlib.methods.lasso import Lasso, Solution
 from mcvlib.methods.matrices import as_matrix, pair_mean, rescaled
 from mcvlib.training.sets import Rows, Training
 
-MAX_SWEEPS, BOLD_SWEEPS = 1000, 100
+MAX_SWEEPS, BOLD_SWEEPS = 1000, 100  # A fit takes about ten, so these are reached only on failure.
+NEARLY_SINGULAR = 0.01  # Below this penalty the covariance is so, and must be more exact.
+# Bold sweeps overshoot, which speeds up the slow end of a fit and would only disturb its start.
+STRIDE_GAIN, LONGEST_STRIDE = 0.2, 1.5
 
 
 class Gaussian(NamedTuple):
@@ -42,23 +45,22 @@ class GGM(Lasso):
         self, correlation: np.ndarray, level: float, eased: SparseRows, start: Solution
     ) -> Solution:
         taxa, least = len(correlation), eased[0].min(initial=level)
-        # The covariance is nearly singular at low penalties, where it takes more exact rows.
-        tolerance = self.tolerance * min(1, least / 0.01) / 5
+        tolerance = self.tolerance * min(1, least / NEARLY_SINGULAR)
         # Sweeps are sure to stay positive definite if they are careful, and start so and within the
         # penalty of the correlations, as a blend of those and the identity is. Bold sweeps from
         # the last solution nearly always reach the same optimum, and far sooner, so they go first.
-        for careful in (False, True):
-            if careful or start.state is None:
+        for bold in (True, False):
+            if not bold or start.state is None:
                 covariance, share = np.eye(taxa) - correlation, least
             else:
                 covariance, share = start.state.covariance - correlation, level / start.state.level
             covariance *= min(share, 1)
             covariance += correlation
             coefficients = start.coefficients
-            for sweep in range(MAX_SWEEPS if careful else BOLD_SWEEPS):
-                stride = 1.0 if careful else min(1 + sweep / 5, 1.5)
-                coefficients, explained, unsettled = descend(
-                    covariance, correlation, level, eased, coefficients, tolerance, stride, careful
+            for sweep in range(BOLD_SWEEPS if bold else MAX_SWEEPS):
+                stride = min(1 + STRIDE_GAIN * sweep, LONGEST_STRIDE) if bold else 1.0
+                coefficients, explained, unsettled = graphical_sweep(
+                    covariance, correlation, level, eased, coefficients, tolerance, stride, bold
                 )
                 if not unsettled:
                     return Solution(coefficients, Gaussian(covariance, 1 - explained, level))
