@@ -14,7 +14,9 @@ dependencies:
   - joblib>=1.5
   - latex2mathml>=3.77
   - lazy-loader>=0.4
+  - markdown-it-py>=3.0
   - matplotlib-base>=3.9
+  - mdit-py-plugins>=0.4
   - nbconvert-core>=7.16
   - nbformat>=5.10
   - networkx>=3.4

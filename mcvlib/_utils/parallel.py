@@ -1,4 +1,4 @@
-"""Parallel work through joblib: threads by default, or the backend that the caller configured."""
+"""Parallel work: on threads, on the cluster that was joined, or on the caller's joblib backend."""
 
 import os
 import uuid
@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
+from multiprocessing.pool import ThreadPool
 from numbers import Integral
+from operator import call
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
-from joblib.parallel import ThreadingBackend, get_active_backend
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -20,19 +22,8 @@ _n_jobs: ContextVar[int] = ContextVar("n_jobs", default=1)
 _batch: ContextVar[str] = ContextVar("batch", default="")
 _abandoned: set[str] = set()
 _PROCESS = uuid.uuid4().hex
-
-
-class _Threads(ThreadingBackend):
-    """joblib's threads, waiting for each result instead of looking for it every 10 ms.
-
-    A tuner waits once for every level, so on a small table looking took longer than the work.
-    """
-
-    supports_retrieve_callback = False
-    supports_return_generator = True
-
-    def retrieve_result(self, out: Any, timeout: float | None = None) -> Any:
-        return self.retrieve_result_callback(out.get(timeout))
+#: While a cluster is joined: the function that gives the results of calls made on it.
+clusters: list[Callable[[Sequence[Callable]], Iterator]] = []
 
 
 def as_jobs(n_jobs: int | None) -> int:
@@ -61,16 +52,27 @@ def spread(function: Callable[..., T], tasks: Sequence[tuple], title: str = "") 
     if _n_jobs.get() == 1 or len(tasks) < 2:
         return list(progress((_serial(function, task) for task in tasks), title, len(tasks)))
     batch = _PROCESS + uuid.uuid4().hex
-    threads = type(get_active_backend(prefer="threads")[0]) is ThreadingBackend
-    backend = _Threads() if threads else None
-    parallel = Parallel(_n_jobs.get(), backend, return_as="generator", batch_size=1)
+    # Dask would scatter large arguments, and lose them with a worker. Bound, they survive.
+    calls = [partial(_in_worker, batch, function, *task) for task in tasks]
     try:
-        # Dask would scatter large arguments, and lose them with a worker. Bound, they survive.
-        results = parallel(delayed(partial(_in_worker, batch, function, *t))() for t in tasks)
-        return list(progress(results, title, len(tasks)))
+        return list(progress(_results(calls), title, len(tasks)))
     except BaseException:
         _abandoned.add(batch)  # Threads cannot be killed; they stop at their next subtask.
         raise
+
+
+def _results(calls: Sequence[Callable[[], T]]) -> Iterator[T]:
+    backend = get_active_backend(prefer="threads")[0]
+    size = backend.effective_n_jobs(_n_jobs.get())  # Dask's waits here for a first worker.
+    if clusters:
+        yield from clusters[-1](calls)
+    elif getattr(backend, "uses_threads", False):
+        # joblib looks for results every 10 ms, which is longer than a tuner's level may take.
+        with ThreadPool(min(size, len(calls))) as pool:
+            yield from pool.imap(call, calls)
+    else:
+        parallel = Parallel(_n_jobs.get(), return_as="generator", batch_size=1)
+        yield from parallel(delayed(each)() for each in calls)
 
 
 def progress(items: Iterable[T], title: str, total: int | None = None) -> Iterable[T]:

@@ -6,8 +6,10 @@ from pathlib import Path
 import plotly.io
 from bs4 import BeautifulSoup
 from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from mdit_py_plugins.anchors import anchors_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbconvert import HTMLExporter
-from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode, from_dict
 
 _PLOTLY = "application/vnd.plotly.v1+json"
@@ -29,22 +31,23 @@ math[display="block"] { margin: 1em 0 }
 """
 
 
-class _MathML(IPythonRenderer):
+def _mathml(formula: str, options: dict[str, bool]) -> str:
     """Browsers draw MathML by themselves."""
+    return convert(formula, display="block" if options["display_mode"] else "inline")
 
-    def block_math(self, body: str) -> str:
-        return convert(body, display="block")
 
-    def inline_math(self, body: str) -> str:
-        return convert(body)
+_MARKDOWN = (
+    MarkdownIt("gfm-like", {"linkify": False})
+    .use(dollarmath_plugin, double_inline=True, renderer=_mathml)
+    .use(anchors_plugin, max_level=6, slug_func=lambda title: title.replace(" ", "-"))
+)
 
 
 def write_page(notebook: NotebookNode, path: Path, siblings: set[str]) -> None:
     """Write the page. Links to the notebooks named in ``siblings`` lead to their pages."""
 
     def markdown(source: str) -> str:
-        html = MarkdownWithMath(renderer=_MathML(escape=False)).render(source)
-        soup = BeautifulSoup(html, "html.parser")
+        soup = BeautifulSoup(_MARKDOWN.render(source), "html.parser")
         for link in soup.find_all("a", href=re.compile(r"^[^#:]+(#|$)")):
             name, mark, anchor = str(link["href"]).partition("#")
             if name in siblings:

@@ -1,36 +1,22 @@
 """Joining a Dask cluster. Only imported when a scheduler is named."""
 
 import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
 
 import joblib
-from distributed import Client
-from joblib._dask import DaskDistributedBackend
+from distributed import Client, KilledWorker
 
 from mcvlib._utils.cache import code_version
+from mcvlib._utils.parallel import clusters
 
 ANSWER_SECONDS, WORKER_SECONDS = 10, 3600
 
 
-class _Backend(DaskDistributedBackend):
-    """joblib's own waits for ever once Dask gives up on a task that keeps killing workers."""
-
-    def submit(self, func: Any, callback: Callable[[Any], None]) -> Future:
-        def report_loss(future: Future) -> None:
-            if error := future.exception():
-                callback(RuntimeError(f"The cluster gave up on a fit; check its memory. {error}"))
-
-        future = super().submit(func, callback)
-        future.add_done_callback(report_loss)
-        return future
-
-
 @contextmanager
 def joined(address: str) -> Iterator[None]:
-    """Send joblib's work to the workers of this scheduler."""
+    """Send parallel work to the workers of this scheduler."""
     try:
         client = Client(address, timeout=ANSWER_SECONDS)
     except (OSError, ValueError) as error:
@@ -42,10 +28,23 @@ def joined(address: str) -> Iterator[None]:
         # Tasks carry their data on purpose: what is scattered dies with its worker.
         warnings.filterwarnings("ignore", "Sending large graph")
         _check_workers(client)
-        with joblib.parallel_config(
-            _Backend(client=client, wait_for_workers_timeout=WORKER_SECONDS)
-        ):
-            yield
+        clusters.append(partial(_results, client))
+        try:
+            with joblib.parallel_config("dask", wait_for_workers_timeout=WORKER_SECONDS):
+                yield
+        finally:
+            clusters.pop()
+
+
+def _results(client: Client, calls: Sequence[Callable]) -> Iterator:
+    """joblib would wait for ever once Dask gives up on a task that keeps killing workers."""
+    futures = [client.submit(each, pure=False) for each in calls]
+    try:
+        yield from (future.result() for future in futures)
+    except KilledWorker as error:
+        raise RuntimeError(f"The cluster gave up on a fit; check its memory. {error}") from error
+    finally:
+        client.cancel(futures)
 
 
 def _check_workers(client: Client) -> None:

@@ -162,9 +162,12 @@ def start(namespace: Mapping[str, Any]) -> Run:
     Checks the parameters, switches the cache of fits on, joins the Dask cluster if one is named,
     and sets the style of figures and tables.
     """
+    from IPython import get_ipython
+
     from mcvlib.plots import use_style
 
-    _refuse_misspelt(namespace.get("In", []))
+    if shell := get_ipython():
+        _refuse_misspelt([cell for *_, cell in shell.history_manager.get_range(raw=False)])
     settings = Settings(**{name: namespace[name] for name in NAMES if name in namespace})
     _connection.close()
     _connection.enter_context(connect(settings))
@@ -175,7 +178,7 @@ def start(namespace: Mapping[str, Any]) -> Run:
 
 def _refuse_misspelt(history: list[str]) -> None:
     """papermill only warns of an unknown name, so compare its cell with the one before."""
-    if len(history) > 3 and history[-2].startswith("# Parameters\n"):
+    if len(history) > 2 and history[-2].startswith("# Parameters\n"):
         declared, injected = map(assigned_names, history[-3:-1])
         refuse_unknown(injected, dict.fromkeys([*NAMES, *declared]))
 

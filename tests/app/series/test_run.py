@@ -2,10 +2,13 @@ import os
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import nbformat
 import pandas as pd
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 import mcvlib as mcv
+from mcvlib.app.series import notebooks
 from mcvlib.app.series import run as runs
 from mcvlib.app.series.run import Run, connect
 from mcvlib.app.series.settings import Settings
@@ -25,10 +28,15 @@ def test_start_reads_the_parameters_among_other_names():
 
 
 def test_a_misspelt_papermill_parameter_is_refused_but_a_notebooks_own_is_not():
-    declared, start = "dataset = 'twins'\nsizes = None", "run = mcv.start(globals())"
-    mcv.start({"In": ["", declared, "# Parameters\nsizes = [10]\nseed = 1\n", start]})
-    with pytest.raises(ValueError, match="Did you mean dataset"):
-        mcv.start({"In": ["", declared, "# Parameters\ndatset = 'x'\n", start]})
+    def execute(**parameters):
+        declared = new_code_cell("import mcvlib\nsizes = None", metadata={"tags": ["parameters"]})
+        cells = [declared, new_code_cell("mcvlib.start(globals())")]
+        nbformat.write(new_notebook(cells=cells), path := Path("in.ipynb"))
+        with notebooks.side_by_side(1) as pool:
+            pool.submit(notebooks.execute, path, path, parameters, cwd=Path()).result()
+
+    with pytest.raises(Exception, match=r"called datset\. Did you mean dataset"):
+        execute(sizes=[10], seed=1, datset="x")
 
 
 def test_forests_depend_on_size_unless_they_are_set(monkeypatch):
