@@ -27,8 +27,8 @@ from .evaluation.study import sample_size_study as sample_size_study
 from .network import Network as Network
 from .tables.readers import load as load
 from .tables.table import Table as Table
+from .training.filter import prepare as prepare
 from .training.recipe import RECIPES as RECIPES
 from .training.recipe import Recipe as Recipe
-from .training.samples import prepare as prepare
 
 __version__: str

@@ -17,11 +17,12 @@ from mcvlib.evaluation.outer import Tested, cross_validate
 from mcvlib.methods import Step
 from mcvlib.network import Network
 from mcvlib.tables.table import Table
+from mcvlib.training.filter import prepare
 from mcvlib.training.folds import INNER_FOLDS, OUTER_FOLDS, check_enough
 from mcvlib.training.recipe import Recipe
-from mcvlib.training.samples import prepare
-from mcvlib.tuning.fitting import Fit, gain_over
+from mcvlib.training.transform import NEGLIGIBLE
 from mcvlib.tuning.paired import paired_difference
+from mcvlib.tuning.tuner import Fit, gain_over
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ class Comparison:
     def contenders(self) -> list[str]:
         """The best method, and those whose 95% interval does not put them behind it."""
         against = self.differences[self.differences["other"] == self.best]
-        return [self.best, *against.loc[against["low"] <= 1e-12, "method"]]
+        return [self.best, *against.loc[against["low"] <= NEGLIGIBLE, "method"]]
 
     @property
     def winner(self) -> str | None:
@@ -163,7 +164,7 @@ def fold_rows(tested: dict[str, list[Tested]]) -> pd.DataFrame:
 
 
 def _least(errors: pd.Series) -> str:
-    return str(errors.index[errors <= errors.min() + 1e-12][0])
+    return str(errors.index[errors <= errors.min() + NEGLIGIBLE][0])
 
 
 def _differences(errors: pd.DataFrame, groups: np.ndarray) -> pd.DataFrame:

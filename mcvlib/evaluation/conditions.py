@@ -17,12 +17,12 @@ from mcvlib.methods import Method
 from mcvlib.network import Network
 from mcvlib.tables import metadata
 from mcvlib.tables.table import Table, as_table
+from mcvlib.training.filter import prepare
 from mcvlib.training.folds import INNER_FOLDS, check_enough, disjoint_subsamples
 from mcvlib.training.recipe import Recipe
-from mcvlib.training.samples import Samples, prepare
-from mcvlib.training.sets import Nest
-from mcvlib.training.transform import Scaler
-from mcvlib.tuning.fitting import fit
+from mcvlib.training.samples import Samples
+from mcvlib.training.sets import Training
+from mcvlib.tuning.tuner import fit
 
 ALPHA, CLOSEST = 0.05, 12
 MIN_SAMPLES, MIN_GROUPS, MAX_CONDITIONS, MAX_TAXA = 15, 5, 12, 4000
@@ -39,7 +39,7 @@ class Conditions:
             (tested) and in its network (drawn), and the edges of that network.
         edges: One row for each pair that is an edge somewhere, that differs, or that is among the
             twelve closest to differing, clearest difference first: source, target, found_in, the
-            correlation ``r_<condition>`` that the test saw in each condition, p_value (adjusted for
+            correlation ``r_<condition>`` in all of each condition's samples, p_value (adjusted for
             all pairs), and differs.
         p_value: The share of shuffles that differ at least as much as the real conditions.
         statistic: How much the real conditions differ.
@@ -98,12 +98,11 @@ def compare_conditions(
     samples, condition, notes = usable_conditions(as_table(table), column, recipe)
     labels, names = pd.factorize(condition, sort=True)
     samples = shared_taxa(samples, labels)
-    arrays = samples.values, samples.design, samples.groups, len(samples.taxa), labels
     with workers(n_jobs):
         found = _networks(chosen, samples, labels, inner_folds, seed)
         outcome = remember(
             cache,
-            lambda: ("conditions", arrays, repr(samples.recipe), permutations, seed),
+            lambda: ("conditions", samples.key, labels, permutations, seed),
             lambda: permutation_test(samples, labels, permutations, seed),
         )
 
@@ -118,7 +117,7 @@ def compare_conditions(
         column=column,
         networks=networks,
         summary=summary,
-        edges=_edges(networks, outcome, samples.taxa),
+        edges=_edges(networks, outcome, samples, labels),
         p_value=outcome.p_value,
         statistic=outcome.statistic,
         null=outcome.null,
@@ -190,6 +189,7 @@ def shared_taxa(samples: Samples, labels: np.ndarray) -> Samples:
         taxa=taxa,
         columns=samples.columns[order],
         values=samples.values[:, order],
+        block=samples.block[order],
         set_aside=pd.concat([samples.set_aside, gone]).reset_index(drop=True),
     )
 
@@ -198,7 +198,7 @@ def _networks(
     method: Method, samples: Samples, labels: np.ndarray, inner_folds: int, seed: int
 ) -> list[Network]:
     """A network for each condition, all from equally many samples and at one level."""
-    rng, size, nests = np.random.default_rng(seed), np.bincount(labels).min(), []
+    rng, size, trains = np.random.default_rng(seed), np.bincount(labels).min(), []
     for k in range(labels.max() + 1):
         part = samples.take(labels == k)
         drawn = disjoint_subsamples(part.groups, size, rng)[0]
@@ -206,21 +206,24 @@ def _networks(
         if len(np.unique(part.groups)) < MIN_GROUPS:  # A few large groups filled the draw.
             part = samples.take(np.sort(rng.choice(np.flatnonzero(labels == k), size, False)))
         check_enough(part.groups, what="A condition's subsample")
-        if part.scaler:
-            part = replace(part, scaler=Scaler(part.values, part.recipe.transform))
-        nests.append(Nest(part, inner_folds, seed))
-    fits = [fit(method, nest, cache_folder()) for nest in nests]
+        if part.scalers:
+            part = replace(part, scalers=part.fit_scalers())
+        trains.append(Training(part, seed, inner_folds))
+    fits = [fit(method, train, cache_folder()) for train in trains]
     # Tuned apart, the levels differ by chance, and so would the numbers of edges.
     if levels := [each.step.level for each in fits if np.isfinite(each.step.level)]:
         fixed = replace(method, level=float(np.median(levels)))
-        fits = [fit(fixed, nest, cache_folder()) for nest in nests]
+        fits = [fit(fixed, train, cache_folder()) for train in trains]
     return [
-        describe(name_of(method), method, each, nest.samples)
-        for each, nest in zip(fits, nests, strict=True)
+        describe(name_of(method), method, each, train.samples)
+        for each, train in zip(fits, trains, strict=True)
     ]
 
 
-def _edges(networks: dict[str, Network], outcome: Outcome, taxa: pd.Index) -> pd.DataFrame:
+def _edges(
+    networks: dict[str, Network], outcome: Outcome, samples: Samples, labels: np.ndarray
+) -> pd.DataFrame:
+    taxa = samples.taxa
     source, target = np.triu_indices(len(taxa), 1)
     found = np.zeros((len(networks), len(taxa), len(taxa)), dtype=bool)
     for linked, network in zip(found, networks.values(), strict=True):
@@ -230,7 +233,10 @@ def _edges(networks: dict[str, Network], outcome: Outcome, taxa: pd.Index) -> pd
     wanted = (found.any(axis=0) | (p_values <= ALPHA))[order]
     wanted[:CLOSEST] = True
     listed, names = order[wanted], np.array(list(networks))
-    correlations = outcome.correlations[:, listed].astype(float)
+    parts = (replace(samples.take(labels == k), scalers=()) for k in range(len(names)))
+    correlations = [
+        Training(part).correlation()[0][source[listed], target[listed]] for part in parts
+    ]
     return pd.DataFrame(
         {
             "source": taxa[source[listed]].rename(None),

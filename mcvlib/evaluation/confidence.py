@@ -17,8 +17,8 @@ from mcvlib.tables.table import Table
 from mcvlib.training.folds import INNER_FOLDS
 from mcvlib.training.recipe import Recipe
 from mcvlib.training.samples import Samples
-from mcvlib.training.sets import Nest
-from mcvlib.tuning.fitting import fit
+from mcvlib.training.sets import Training
+from mcvlib.tuning.tuner import fit
 
 SHARE = 0.8  #: of the groups, in each subsample
 WITNESSES = ("pearson", "spearman", "lasso", "ggm")
@@ -47,25 +47,25 @@ def edge_confidence(
     name = name_of(chosen)
     witnesses = {} if others in ((), []) else as_methods(others)
     check_count("subsamples", subsamples, 2)
-    nest, fitted = tuned(data, chosen, recipe, inner_folds, seed, n_jobs)
-    samples = nest.samples
+    train, fitted = tuned(data, chosen, recipe, inner_folds, seed, n_jobs)
+    samples = train.samples
     network = describe(name, chosen, fitted, samples)
     edges = network.edges
     pairs = tuple(samples.taxa.get_indexer(edges[end]) for end in ("source", "target"))
 
     signs, found_by = np.empty((subsamples, 0)), [[name] for _ in range(len(edges))]
     if len(edges):
-        arrays = samples.values, samples.design, samples.groups, pairs
-        settings = repr(chosen), repr(samples.recipe), network.level, subsamples, nest.folds, seed
+        arrays = samples.key, pairs
+        settings = repr(chosen), network.level, subsamples, train.folds, seed
         with workers(n_jobs):
             signs = remember(
                 cache if chosen.cacheable else None,
                 lambda: ("confidence", arrays, settings),
-                lambda: _resample(chosen, network.level, nest, pairs, subsamples),
+                lambda: _resample(chosen, network.level, train, pairs, subsamples),
             )
             for other, witness in witnesses.items():
                 if other != name:
-                    for k in np.flatnonzero(fit(witness, nest, cache).step.weights[pairs]):
+                    for k in np.flatnonzero(fit(witness, train, cache).step.weights[pairs]):
                         found_by[k].append(other)
 
     selected = np.isfinite(signs).sum(axis=0)
@@ -78,16 +78,18 @@ def edge_confidence(
     return replace(network, edges=edges)
 
 
-def _resample(method: Method, level: float, nest: Nest, pairs: tuple, count: int) -> np.ndarray:
+def _resample(
+    method: Method, level: float, train: Training, pairs: tuple, count: int
+) -> np.ndarray:
     """Subsamples x pairs: the sign of each edge, or NaN where it was not selected."""
-    groups, rng = nest.samples.groups, np.random.default_rng(nest.seed)
+    groups, rng = train.samples.groups, np.random.default_rng(train.seed)
     units = np.unique(groups)
     size = int(SHARE * len(units))
     if method.level is None and np.isfinite(level):
-        level = method.on_subsample(level, size / len(units), nest.samples.recipe)
+        level = method.on_subsample(level, size / len(units), train.samples.recipe)
         method = replace(method, level=level)
     draws = [np.isin(groups, rng.choice(units, size, replace=False)) for _ in range(count)]
-    whole = nest.samples, nest.folds, nest.seed
+    whole = train.samples, train.folds, train.seed
     tasks = [(method, *whole, rows, pairs) for rows in draws]
     if method.heavy:
         return np.array([_signs(*task) for task in progress(tasks, "subsamples")])
@@ -97,6 +99,6 @@ def _resample(method: Method, level: float, nest: Nest, pairs: tuple, count: int
 def _signs(
     method: Method, samples: Samples, folds: int, seed: int, rows: np.ndarray, pairs: tuple
 ) -> np.ndarray:
-    step = fit(method, Nest(samples.take(rows), folds, seed)).step
+    step = fit(method, Training(samples.take(rows), seed, folds)).step
     signed = step.weights if step.signs is None else step.signs
     return np.where(step.weights[pairs] != 0, np.sign(signed[pairs]), np.nan)

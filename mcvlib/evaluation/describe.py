@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import triu
 
-from mcvlib.methods import GGM, Method, Step
+from mcvlib.methods import Method, Step
 from mcvlib.network import TUNING_COLUMNS, Network
 from mcvlib.training.samples import Samples
-from mcvlib.tuning.fitting import Fit
+from mcvlib.tuning.tuner import Fit
 
 FEW_TAXA, FEW_SAMPLES = 20, 40
 
@@ -36,7 +36,6 @@ def describe(name: str, method: Method, fit: Fit, samples: Samples) -> Network:
     if recipe.needs_counts:
         reads = table.counts.to_numpy().sum(axis=1)[table.counts.index.get_indexer(samples.ids)]
         abundance = (1 / np.where(reads > 0, reads * samples.factor, 1)) @ values / len(samples)
-    by_likelihood = recipe.likelihood and isinstance(method, GGM)
     return Network(
         method=name,
         edges=edge_table(fit.step, taxa),
@@ -53,7 +52,7 @@ def describe(name: str, method: Method, fit: Fit, samples: Samples) -> Network:
         tuning=pd.DataFrame(fit.tuning or {column: np.empty(0) for column in TUNING_COLUMNS}),
         level=float(fit.step.level),
         at_path_end=fit.at_path_end,
-        criterion="negative log-likelihood" if by_likelihood else "mean squared error",
+        criterion=method.criterion(recipe),
         set_aside=samples.set_aside,
         notes=(*samples.notes, *_limits(fit, samples)),
     )

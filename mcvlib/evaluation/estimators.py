@@ -1,11 +1,13 @@
 """The methods as scikit-learn estimators, which predict each taxon from the others."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mcvlib._utils.checks import Seed
 from mcvlib._utils.parallel import workers
@@ -13,22 +15,31 @@ from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.inference import tuned
 from mcvlib.methods import GGM, Lasso, Method, Pearson, Spearman
 from mcvlib.tables.table import Table, as_table
+from mcvlib.training.adjustment import Rows
 from mcvlib.training.folds import INNER_FOLDS
-from mcvlib.training.recipe import Recipe
-from mcvlib.training.samples import check_sign, check_units
-from mcvlib.training.sets import Rows
+from mcvlib.training.intake import Intake
+from mcvlib.training.recipe import Recipe, as_recipe
+from mcvlib.training.sets import Training
+
+Data: TypeAlias = Table | pd.DataFrame | ArrayLike
 
 
 class NetworkEstimator(TransformerMixin, BaseEstimator):
     """A network that is tuned when fitted, unless ``level`` fixes its threshold or penalty.
 
     The other parameters are those of :func:`mcvlib.infer`. Pass a :class:`Table` where groups
-    or covariates matter.
+    or covariates matter. An array's taxa are named by their positions, and arrays come back.
 
     Attributes:
         network_: The fitted :class:`Network`.
         taxa_: The taxa that passed the filter, which are the ones predicted.
         level_: The threshold or penalty.
+
+    Example:
+        >>> import mcvlib as mcv
+        >>> counts = mcv.simulate("band", samples=120, taxa=10).table.counts
+        >>> mcv.LassoNetwork().fit(counts[:100]).predict(counts[100:]).shape
+        (20, 10)
     """
 
     method: ClassVar[type[Method]]
@@ -51,63 +62,62 @@ class NetworkEstimator(TransformerMixin, BaseEstimator):
     def _method(self) -> Method:
         return self.method(level=self.level)
 
-    def fit(self, X: Table | pd.DataFrame, y: Any = None) -> Self:
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = as_recipe(self.recipe).needs_counts
+        return tags
+
+    def fit(self, X: Data, y: Any = None) -> Self:
         """Tune on inner folds of ``X``, then fit on all of it. ``y`` is ignored."""
-        method = self._method()
-        nest, self._fit = tuned(
-            X, method, self.recipe, self.inner_folds, self.random_state, self.n_jobs
-        )
-        self._samples, self._train = nest.samples, nest.train
+        method, table = self._method(), self._table(X, reset=True)
+        settings = self.recipe, self.inner_folds, self.random_state, self.n_jobs
+        train, fitted = tuned(table, method, *settings)
+        self.network_ = describe(method.name, method, fitted, train.samples)
+        self.taxa_, self.level_ = train.samples.taxa, self.network_.level
+        self._columns = table.counts.columns
+        self.n_features_in_ = len(self._columns)
+        self._intake = Intake(train.samples)
+        train.forget_table()
         with workers(self.n_jobs):
-            (self._predictor,) = method.predictors(self._train, [self._fit.step])
-        self.network_ = describe(method.name, method, self._fit, self._samples)
-        self.taxa_, self.level_ = self._samples.taxa, self.network_.level
+            (self._predictor,) = method.predictors(train, [fitted.step])
+            self._describe_fit(train)
+        self._adjustment = train.adjustment
         return self
 
-    def transform(self, X: Table | pd.DataFrame) -> pd.DataFrame:
-        """The observed values of ``taxa_``, on the scale of the predictions."""
-        return self._frame(self._view(X).z, X)
+    def _describe_fit(self, train: Training) -> None:
+        """Set any further attributes."""
 
-    def predict(self, X: Table | pd.DataFrame) -> pd.DataFrame:
+    def transform(self, X: Data) -> Any:
+        """The observed values of ``taxa_``, on the scale of the predictions."""
+        return self._like(X, self._view(X).z)
+
+    def predict(self, X: Data) -> Any:
         """Each of ``taxa_`` predicted from the others."""
         rows = self._view(X)
         with workers(self.n_jobs):
-            return self._frame(self._predictor(rows), X)
+            return self._like(X, self._predictor(rows))
 
-    def score(self, X: Table | pd.DataFrame, y: Any = None) -> float:
+    def score(self, X: Data, y: Any = None) -> float:
         """The negative mean squared error, so that higher is better."""
-        return -float(np.mean((self.transform(X) - self.predict(X)).to_numpy() ** 2))
+        return -float(np.mean(np.square(np.asarray(self.transform(X) - self.predict(X)))))
 
-    def _frame(self, values: np.ndarray, X: Table | pd.DataFrame) -> pd.DataFrame:
+    def _table(self, X: Data, *, reset: bool) -> Table:
+        if not isinstance(X, Table | pd.DataFrame):
+            least = {"ensure_min_samples": 1 + reset, "ensure_min_features": 1 + reset}
+            positive = self.__sklearn_tags__().input_tags.positive_only
+            array = validate_data(self, X, reset=reset, ensure_non_negative=positive, **least)
+            return Table(pd.DataFrame(array, columns=None if reset else self._columns))
+        return as_table(X)
+
+    def _like(self, X: Data, values: np.ndarray) -> Any:
+        if not isinstance(X, Table | pd.DataFrame):
+            return values
         index = X.index if isinstance(X, pd.DataFrame) else X.counts.index
         return pd.DataFrame(values, index=index, columns=self.taxa_)
 
-    def _view(self, X: Table | pd.DataFrame) -> Rows:
+    def _view(self, X: Data) -> Rows:
         check_is_fitted(self)
-        table, fitted = as_table(X), self._samples
-        if len(missing := fitted.columns.difference(table.counts.columns)):
-            raise ValueError(
-                f"These data lack {len(missing)} of the taxa that the model was fitted on, such "
-                f"as {missing[0]!r}. Add them as zeros if they were absent."
-            )
-        counts = table.counts[fitted.columns]
-        check_sign(counts, fitted.recipe)
-        check_units(table.counts, fitted)
-        if set(table.covariates) != set(fitted.table.covariates):
-            raise ValueError(
-                f"The model was fitted with the covariates {list(fitted.table.covariates)}. "
-                "Pass a Table with the same ones."
-            )
-        design, terms = table.design(), fitted.table.design().columns
-        for name in table.covariates:
-            if (name in design) != (name in terms):
-                kind = "numeric" if name in terms else "categorical"
-                raise ValueError(
-                    f"The covariate {name!r} was {kind} when the model was fitted, but is not "
-                    "here. Give it the same type."
-                )
-        design = design.reindex(columns=terms, fill_value=0)
-        return self._train.view(counts.to_numpy() * fitted.factor, design.to_numpy(dtype=float))
+        return self._adjustment.view(self._intake(self._table(X, reset=False)))
 
 
 class PearsonNetwork(NetworkEstimator):

@@ -1,19 +1,16 @@
 """The random-forest network as a scikit-learn estimator, with its importances."""
 
-from typing import Any, Self
-
 import networkx as nx
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from mcvlib._utils.checks import Seed
-from mcvlib._utils.parallel import workers
 from mcvlib.evaluation.estimators import NetworkEstimator
 from mcvlib.methods import Forest
-from mcvlib.tables.table import Table
 from mcvlib.training.folds import INNER_FOLDS
 from mcvlib.training.recipe import Recipe
+from mcvlib.training.sets import Training
 
 
 class ForestNetwork(NetworkEstimator):
@@ -57,16 +54,12 @@ class ForestNetwork(NetworkEstimator):
     def _method(self) -> Forest:
         return Forest(self.level, self.n_trees, self.mtry, self.node_size)
 
-    def fit(self, X: Table | pd.DataFrame, y: Any = None) -> Self:
-        """Tune the cut on inner folds of ``X``, then fit on all of it. ``y`` is ignored."""
-        super().fit(X)
-        with workers(self.n_jobs):
-            importance, error, out_of_bag = self._method().ranking(self._train)
+    def _describe_fit(self, train: Training) -> None:
+        importance, error, out_of_bag = self._method().ranking(train)
         axes = self.taxa_.rename("predictor"), self.taxa_.rename("target")
         self.importances_ = pd.DataFrame(importance, *axes)
         self.scaled_importances_ = self.importances_ / np.where(error > 0, error, np.inf)
         self.oob_error_ = pd.Series(out_of_bag, self.taxa_, name="oob_error")
-        return self
 
     def directed_graph(self) -> nx.DiGraph:
         """The network's edges as arrows from predictor to target, each with its own importance.

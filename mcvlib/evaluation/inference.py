@@ -11,11 +11,11 @@ from mcvlib.evaluation.limits import check_size
 from mcvlib.methods import Method
 from mcvlib.network import Network
 from mcvlib.tables.table import Table
+from mcvlib.training.filter import prepare
 from mcvlib.training.folds import INNER_FOLDS, check_enough
 from mcvlib.training.recipe import Recipe
-from mcvlib.training.samples import prepare
-from mcvlib.training.sets import Nest, Training
-from mcvlib.tuning.fitting import Fit, fit
+from mcvlib.training.sets import Training
+from mcvlib.tuning.tuner import Fit, fit
 
 
 def infer(
@@ -37,10 +37,16 @@ def infer(
         inner_folds: The folds that choose the level; fewer are used when samples are few.
         random_state: Seeds the folds and forests.
         n_jobs: The number of workers, or -1 for all. The result does not depend on it.
+
+    Example:
+        >>> import mcvlib as mcv
+        >>> table, truth = mcv.simulate("band", samples=300, taxa=30)
+        >>> float(mcv.recovery(infer(table, "lasso"), truth)["recall"])
+        1.0
     """
     chosen = as_method(method)
-    nest, fitted = tuned(data, chosen, recipe, inner_folds, random_state, n_jobs)
-    return describe(name_of(chosen), chosen, fitted, nest.samples)
+    train, fitted = tuned(data, chosen, recipe, inner_folds, random_state, n_jobs)
+    return describe(name_of(chosen), chosen, fitted, train.samples)
 
 
 def tuned(
@@ -50,15 +56,15 @@ def tuned(
     inner_folds: int,
     random_state: Seed,
     n_jobs: int | None,
-) -> tuple[Nest, Fit]:
+) -> tuple[Training, Fit]:
     """Check the arguments, filter the table, and fit."""
     check_count("inner_folds", inner_folds, 2)
     samples = prepare(data, recipe=recipe)
     check_enough(samples.groups)
     check_size(samples, [method], n_jobs)
-    nest = Nest(samples, inner_folds, as_seed(random_state))
+    train = Training(samples, as_seed(random_state), inner_folds)
     with workers(n_jobs):
-        return nest, fit(method, nest, cache_folder())
+        return train, fit(method, train, cache_folder())
 
 
 def network_path(

@@ -11,8 +11,8 @@ from mcvlib.methods import Method
 from mcvlib.methods.base import empty_step
 from mcvlib.training.folds import assign_folds
 from mcvlib.training.samples import Samples
-from mcvlib.training.sets import Nest
-from mcvlib.tuning.fitting import Fit, fit
+from mcvlib.training.sets import Training
+from mcvlib.tuning.tuner import Fit, fit
 
 
 class Tested(NamedTuple):
@@ -37,9 +37,8 @@ def cross_validate(
     fold = assign_folds(samples.groups, outer_folds, seed)
     folds = [
         (
-            Nest(samples.take(fold != k), inner_folds, seed),
-            samples.values[fold == k],
-            samples.design[fold == k],
+            Training(samples.take(fold != k), seed, inner_folds),
+            samples.take(fold == k),
             np.flatnonzero(fold == k),
         )
         for k in range(outer_folds)
@@ -58,13 +57,11 @@ def cross_validate(
 def _test(
     method: Method,
     cache: Path | None,
-    nest: Nest,
-    values: np.ndarray,
-    design: np.ndarray,
+    train: Training,
+    test: Samples,
     positions: np.ndarray,
 ) -> Tested:
-    fitted, train = fit(method, nest, cache), nest.train
-    rows = train.view(values, design)
+    fitted, rows = fit(method, train, cache), train.adjustment.view(test)
     errors, empty = (
         (rows.z - predictor(rows)) ** 2
         for predictor in method.predictors(train, [fitted.step, empty_step(train.taxa)])

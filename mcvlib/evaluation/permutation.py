@@ -4,16 +4,24 @@ For each pair, it measures how far the conditions' correlations lie apart (Fishe
 and covariates). No network is fitted, so a shuffle is cheap, and no threshold can play a part.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mcvlib._utils.parallel import spread
+from mcvlib.training.adjustment import Adjustment
 from mcvlib.training.samples import Samples
-from mcvlib.training.transform import Scaler, standardise
+from mcvlib.training.transform import NEGLIGIBLE
 
-PILOT, BATCH, THINNINGS = 100, 25, 6
+PILOT = 100  # shuffles, which measure each pair's noise to about 15%
+BATCH = 25  # shuffles in one task
+THINNINGS = 6  # rounds, after which the conditions' mean log counts agree to about 0.01
+CONSTANT = 1e-3  # A standardised column of single precision that is shorter holds only rounding.
+LARGEST_R = (
+    0.9  # Two rare taxa that meet in one sample reach 1 by chance, and would drown the rest.
+)
 
 
 class Outcome(NamedTuple):
@@ -24,7 +32,6 @@ class Outcome(NamedTuple):
     p_value: float
     disagreement: np.ndarray  #: of each pair; about 1 by chance
     pair_p_values: np.ndarray  #: adjusted for all pairs, and never below p_value
-    correlations: np.ndarray  #: conditions x pairs
     used: np.ndarray  #: how many samples of each condition took part
     arrangements: int  #: how many of the shuffles were distinct
 
@@ -45,10 +52,8 @@ def permutation_test(samples: Samples, labels: np.ndarray, count: int, seed: int
         each[by_block] = of_cell[np.lexsort((rng.random(len(block)), block))]
     shuffles = shuffles[:, cell]
 
-    plain = _shuffled(*_levelled(samples, np.zeros_like(labels), rng), labels, shuffles)
-    z, depth = _levelled(samples, labels, rng)
-    z = z[:, : len(samples.taxa)]
-    levelled = _shuffled(z, depth, labels, shuffles)
+    plain = _shuffled(_levelled(samples, np.zeros_like(labels), rng), labels, shuffles)
+    levelled = _shuffled(_levelled(samples, labels, rng), labels, shuffles)
     weaker = max(levelled, plain, key=lambda each: each.p_value)
     return Outcome(
         statistic=_overall(weaker.disagreement),
@@ -56,7 +61,6 @@ def permutation_test(samples: Samples, labels: np.ndarray, count: int, seed: int
         p_value=weaker.p_value,
         disagreement=levelled.disagreement,
         pair_p_values=_p_value(levelled.disagreement, levelled.largest).clip(min=weaker.p_value),
-        correlations=_correlations(z, depth, labels),
         used=np.bincount(labels),
         arrangements=len(np.unique(shuffles[PILOT:], axis=0)),
     )
@@ -72,15 +76,13 @@ class _Shuffled(NamedTuple):
         return float(_p_value(_overall(self.disagreement), self.overall))
 
 
-def _shuffled(
-    z: np.ndarray, depth: np.ndarray, labels: np.ndarray, shuffles: np.ndarray
-) -> _Shuffled:
+def _shuffled(z: np.ndarray, labels: np.ndarray, shuffles: np.ndarray) -> _Shuffled:
     # Pairs of rare taxa are far noisier than the rest; the first shuffles measure by how much.
-    noise = sum(spread(_total, [(z, depth, batch) for batch in _batches(shuffles[:PILOT])]))
+    noise = sum(spread(_total, [(z, batch) for batch in _batches(shuffles[:PILOT])]))
     scale = 1 / np.maximum(noise / PILOT, int(labels.max()))
-    tasks = [(z, depth, batch, scale) for batch in _batches(shuffles[PILOT:])]
+    tasks = [(z, batch, scale) for batch in _batches(shuffles[PILOT:])]
     overall, largest = np.concatenate(spread(_extremes, tasks, "permutations")).T
-    return _Shuffled(_disagreement(z, depth, labels) * scale, overall, largest)
+    return _Shuffled(_disagreement(z, labels) * scale, overall, largest)
 
 
 def exchangeable(
@@ -121,10 +123,8 @@ def thinned(counts: np.ndarray, labels: np.ndarray, rng: np.random.Generator) ->
     return counts.astype(float)
 
 
-def _levelled(
-    samples: Samples, labels: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """All columns, and depth, less the covariates and each condition's own mean and spread."""
+def _levelled(samples: Samples, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The taxa net of depth, the covariates, and each condition's own mean and spread."""
     values, recipe = samples.values, samples.recipe
     if recipe.depth and (values % 1).any():
         # Proportions: a sample's least value stands for one read.
@@ -133,35 +133,29 @@ def _levelled(
         values = (values / samples.factor / least).round().clip(max=1e15)
     if recipe.needs_counts and not (values % 1).any():
         values = thinned(values, labels, rng)
-    z = Scaler(values, recipe.transform)(values)
     conditions = np.eye(labels.max() + 1)[labels]
-    nuisance = np.column_stack([conditions, standardise(samples.design)])
-    z -= nuisance @ (np.linalg.pinv(nuisance, rcond=1e-8) @ z)
+    design = np.hstack([samples.design, conditions[:, 1:]])
+    z = Adjustment(replace(samples, values=values, design=design, scalers=())).residuals()[0]
     variance = conditions.T @ z**2 / conditions.sum(axis=0)[:, None]
-    z /= np.sqrt(np.where(variance > 1e-12, variance, np.inf))[labels]
-    z = z.astype(np.float32)
-    return z, z.mean(axis=1) * recipe.depth
+    return (z / np.sqrt(np.where(variance > NEGLIGIBLE, variance, np.inf))[labels]).astype("f4")
 
 
-def _correlations(z: np.ndarray, depth: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Conditions x pairs, net of depth within each condition."""
+def _correlations(z: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Conditions x pairs."""
     upper, found = ~np.tri(z.shape[1], dtype=bool), []
     for k in range(labels.max() + 1):
-        part, along = z[labels == k], depth[labels == k]
+        part = z[labels == k]
         part -= part.mean(axis=0)
-        along -= along.mean()
-        part -= np.outer(along, along @ part / (along @ along + 1e-12))
         length = np.linalg.norm(part, axis=0)
-        part /= np.where(length > 1e-3, length, np.inf)
+        part /= np.where(length > CONSTANT, length, np.inf)
         found.append((part.T @ part)[upper])
     return np.array(found)
 
 
-def _disagreement(z: np.ndarray, depth: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _disagreement(z: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """For each pair, the conditions' sum of squares about their common Fisher's z."""
     sizes = np.bincount(labels).astype(np.float32)
-    # Two rare taxa that meet in one sample reach r = 1 by chance, and would drown all others.
-    fisher = np.arctanh(_correlations(z, depth, labels).clip(-0.9, 0.9))
+    fisher = np.arctanh(_correlations(z, labels).clip(-LARGEST_R, LARGEST_R))
     fisher -= sizes @ fisher / len(labels)
     return sizes @ fisher**2
 
@@ -171,15 +165,13 @@ def _overall(disagreement: np.ndarray) -> float:
     return float(np.mean(disagreement**2))
 
 
-def _total(z: np.ndarray, depth: np.ndarray, shuffles: np.ndarray) -> np.ndarray:
-    return np.asarray(sum(_disagreement(z, depth, labels) for labels in shuffles))
+def _total(z: np.ndarray, shuffles: np.ndarray) -> np.ndarray:
+    return np.asarray(sum(_disagreement(z, labels) for labels in shuffles))
 
 
-def _extremes(
-    z: np.ndarray, depth: np.ndarray, shuffles: np.ndarray, scale: np.ndarray
-) -> np.ndarray:
+def _extremes(z: np.ndarray, shuffles: np.ndarray, scale: np.ndarray) -> np.ndarray:
     """For each shuffle, the overall statistic and the largest of any pair."""
-    scaled = (_disagreement(z, depth, labels) * scale for labels in shuffles)
+    scaled = (_disagreement(z, labels) * scale for labels in shuffles)
     return np.array([(_overall(each), each.max()) for each in scaled])
 
 

@@ -14,6 +14,7 @@ from mcvlib.evaluation.comparison import fold_rows
 from mcvlib.evaluation.limits import check_size
 from mcvlib.evaluation.outer import cross_validate
 from mcvlib.tables.table import Table
+from mcvlib.training.filter import prepare
 from mcvlib.training.folds import (
     INNER_FOLDS,
     MIN_GROUPS,
@@ -23,7 +24,6 @@ from mcvlib.training.folds import (
     disjoint_subsamples,
 )
 from mcvlib.training.recipe import Recipe
-from mcvlib.training.samples import prepare
 
 SMALLEST_SIZE = 10
 

@@ -3,6 +3,8 @@
 import numpy as np
 from numba import njit
 
+CONSTANT = 1e-10  # An input with less variance holds only rounding errors.
+
 kernel = njit(cache=True, nogil=True, fastmath={"contract", "reassoc", "nsz"}, error_model="numpy")
 
 
@@ -10,51 +12,50 @@ kernel = njit(cache=True, nogil=True, fastmath={"contract", "reassoc", "nsz"}, e
 def refit(
     data: np.ndarray,
     covariance: np.ndarray,
+    home: np.ndarray,
     columns: np.ndarray,
     offsets: np.ndarray,
-    terms: int,
-    depth: bool,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Regress each taxon on its neighbours, ``terms`` covariates and, with ``depth``, the others.
+    """Regress each taxon on its neighbours and on the nuisance terms, with a ridge of 1/n.
 
-    ``data`` has a row for each taxon, then each covariate, then the total of the taxa, and
-    ``covariance`` is  data @ data.T.  ``columns`` and ``offsets`` list each taxon's neighbours.
-    Its "others" is the total less itself. The ridge is 1/n of each input's variance.
+    ``data`` has a row for each taxon, then for each term, and ``covariance`` is  data @ data.T.
+    ``columns`` and ``offsets`` list each taxon's neighbours. Term ``home[j]`` is a sum that holds
+    taxon j, so j is first taken out of it.
 
-    Returns the neighbours' coefficients, a row for each taxon with those of the covariates and
-    the others, and each taxon's training error.
+    Returns the neighbours' coefficients, taxa x terms coefficients, and each training error.
     """
-    taxa, total, n = len(offsets) - 1, len(data) - 1, data.shape[1]
+    taxa, n = len(home), data.shape[1]
+    terms = len(data) - taxa
     room = terms + 1
     for j in range(taxa):
         room = max(room, offsets[j + 1] - offsets[j] + terms + 1)
-    slopes, nuisance, errors = np.empty(len(columns)), np.zeros((taxa, terms + 1)), np.empty(taxa)
+    slopes, nuisance, errors = np.empty(len(columns)), np.zeros((taxa, terms)), np.empty(taxa)
     system, inputs = np.empty((min(room, n), min(room, n))), np.empty(room, np.uint32)
     target, solution, damping = np.empty(room), np.empty(room), np.empty(room)
 
     for j in range(taxa):
         degree = offsets[j + 1] - offsets[j]
-        plain = degree + terms
-        size = plain + depth
-        for a in range(plain):
-            inputs[a] = i = columns[offsets[j] + a] if a < degree else taxa + a - degree
-            target[a], damping[a] = covariance[j, i], covariance[i, i]
-        target[plain] = covariance[total, j] - covariance[j, j]
-        damping[plain] = others = covariance[total, total] - covariance[total, j] - target[plain]
+        size, own = degree + terms, degree + home[j] if home[j] >= 0 else -1
         for a in range(size):
-            solution[a], damping[a] = target[a], damping[a] / n if damping[a] > 1e-10 else 1.0
+            inputs[a] = i = columns[offsets[j] + a] if a < degree else taxa + a - degree
+            target[a], variance = covariance[j, i], covariance[i, i]
+            if a == own:
+                target[a] -= covariance[j, j]
+                variance -= covariance[j, i] + target[a]
+            solution[a], damping[a] = target[a], variance / n if variance > CONSTANT else 1.0
 
         if size <= n:
-            for a in range(plain):
+            for a in range(size):
                 for b in range(a + 1):
                     system[a, b] = covariance[inputs[a], inputs[b]]
-            for b in range(size if depth else 0):
-                system[plain, b] = covariance[total, inputs[b]] - target[b] if b < plain else others
-            for a in range(size):
                 system[a, a] += damping[a]
+            if own >= 0:
+                for a in range(size):
+                    system[max(a, own), min(a, own)] -= covariance[j, inputs[a]]
+                system[own, own] -= target[own]
             _cholesky_solve(system, solution, size)
         else:
-            _solve_wide(data, j, inputs, plain, size, damping, system, solution)
+            _solve_wide(data, j, inputs, own, size, damping, system, solution)
 
         errors[j] = covariance[j, j]
         for a in range(size):
@@ -71,7 +72,7 @@ def _solve_wide(
     data: np.ndarray,
     j: int,
     inputs: np.ndarray,
-    plain: int,
+    own: int,
     size: int,
     damping: np.ndarray,
     system: np.ndarray,
@@ -83,7 +84,7 @@ def _solve_wide(
     for a in range(size):
         solution[a] = scale = 1 / np.sqrt(damping[a])
         for s in range(n):
-            x[s, a] = scale * (data[inputs[a], s] if a < plain else data[-1, s] - data[j, s])
+            x[s, a] = scale * (data[inputs[a], s] - (a == own) * data[j, s])
     for s in range(n):
         dual[s] = data[j, s]
         for t in range(s + 1):

@@ -8,6 +8,7 @@ from mcvlib.methods.ggm import GGM
 from mcvlib.methods.lasso import Lasso
 
 __all__ = [
+    "BASELINES",
     "GGM",
     "METHODS",
     "Depth",
@@ -23,3 +24,4 @@ __all__ = [
 METHODS: dict[str, type[Method]] = {
     method.name: method for method in (Featureless, Depth, Pearson, Spearman, Lasso, GGM, Forest)
 }
+BASELINES = tuple(name for name, method in METHODS.items() if method.baseline)

@@ -10,9 +10,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mcvlib.methods.predictors import Own, Predictor, Refit
+from mcvlib.training.adjustment import Rows
 from mcvlib.training.recipe import Recipe
-from mcvlib.training.samples import Samples
-from mcvlib.training.sets import Rows, Training
+from mcvlib.training.sets import Training
+from mcvlib.training.transform import NEGLIGIBLE
 
 EMPTY = np.inf  #: the level of the empty network, where every path starts
 
@@ -49,6 +50,19 @@ class Method:
     """
 
     name: ClassVar[str]
+    #: The words of a report: the method in a sentence, how it finds edges, what a level is, and
+    #: what a weight is. A method without a title goes by its name.
+    title: ClassVar[str] = ""
+    algorithm: ClassVar[str] = ""
+    level_word: ClassVar[str] = "threshold"
+    weight: ClassVar[str] = "that given by the method"
+    refit_word: ClassVar[str] = "a ridge regression"  #: what predicts a taxon from its neighbours
+    #: Its colour and marker in figures; by default, one is derived from the name.
+    style: ClassVar[tuple[str, str] | None] = None
+    #: Whether it never has edges, and is there to be beaten.
+    baseline: ClassVar[bool] = False
+    #: Whether an edge claims a direct link, and not just a correlation.
+    direct: ClassVar[bool] = True
     #: Whether one fit spreads its own work over the workers, so that fits take turns.
     heavy: ClassVar[bool] = False
     #: How many dense taxa x taxa matrices a worker holds at once.
@@ -74,7 +88,7 @@ class Method:
         recipe = train.recipe
         # Depth is a mean of the D taxa, so it blurs correlations of up to 1 / (D - 1).
         floor = recipe.floor + recipe.depth / (train.taxa - 1)
-        count = int(np.log(floor) / np.log(recipe.step) + 1e-9)
+        count = int(np.log(floor) / np.log(recipe.step) + NEGLIGIBLE)
         return [recipe.step**k for k in range(1, count + 1)]
 
     def on_subsample(self, level: float, share: float, recipe: Recipe) -> float:
@@ -95,7 +109,19 @@ class Method:
         """
         raise NotImplementedError
 
-    def untuned(self, samples: Samples, train: Training) -> Step | None:
+    def per_taxon(self, recipe: Recipe) -> bool:
+        """Whether each taxon gets its own level. Steps must then have coefficients."""
+        return False
+
+    def criterion(self, recipe: Recipe) -> str:
+        """What :meth:`loss` measures."""
+        return "mean squared error"
+
+    def describe(self, recipe: Recipe) -> str:
+        """How the method finds edges under this recipe, for a methods paragraph."""
+        return self.algorithm or self.name
+
+    def untuned(self, train: Training) -> Step | None:
         """The network, for a method that has no level to tune."""
         return None
 
@@ -105,7 +131,7 @@ class Method:
         for step in steps:
             if train.recipe.refit or step.coefficients is None:
                 moments = moments or train.moments()
-                yield Refit(moments, step.weights, depth=train.recipe.depth)
+                yield Refit(moments, step.weights)
             else:
                 yield Own(train, self.own_predictor(train, step.coefficients))
 

@@ -1,34 +1,51 @@
 """The two predictors without edges, which a network has to beat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+
+import numpy as np
 
 from mcvlib.methods.base import Method, Step, empty_step
 from mcvlib.methods.predictors import Predictor, Refit
-from mcvlib.training.samples import Samples
-from mcvlib.training.sets import Training
+from mcvlib.training.adjustment import Rows
+from mcvlib.training.sets import Moments, Training
 
 
 @dataclass(frozen=True)
 class Featureless(Method):
     """Predicts each taxon's training mean."""
 
-    name = "featureless"
-    informed: ClassVar[bool] = False
+    name, title, style, baseline = "featureless", "the training mean", ("#A6A6A6", "X"), True
 
-    def untuned(self, samples: Samples, train: Training) -> Step:
+    def untuned(self, train: Training) -> Step:
         return empty_step(train.taxa)
 
     def predictors(self, train: Training, steps: Sequence[Step]) -> Iterator[Predictor]:
-        moments = train.moments()
-        for step in steps:
-            yield Refit(moments, step.weights, depth=self.informed, covariates=self.informed)
+        return (_Baseline(train, self.inputs) for _ in steps)
+
+    def inputs(self, rows: Rows) -> Rows:
+        """The rows, with the nuisance columns that this baseline may use."""
+        return Rows(rows.z, rows.nuisance[:, :0], np.full_like(rows.home, -1))
 
 
 @dataclass(frozen=True)
 class Depth(Featureless):
     """Regresses each taxon on the mean of all other taxa, and on any covariates."""
 
-    name = "depth"
-    informed = True
+    name, title, style = "depth", "depth alone", ("#4D4D4D", "P")
+
+    def inputs(self, rows: Rows) -> Rows:
+        if (rows.home >= 0).any():
+            return rows
+        # The recipe leaves depth in, which is just where this baseline has something to show.
+        nuisance = np.column_stack([rows.nuisance, rows.z.sum(axis=1)])
+        return Rows(rows.z, nuisance, np.full_like(rows.home, rows.nuisance.shape[1]))
+
+
+class _Baseline(Refit):
+    def __init__(self, train: Training, inputs: Callable[[Rows], Rows]) -> None:
+        super().__init__(Moments.of(inputs(train.rows)), empty_step(train.taxa).weights)
+        self.inputs = inputs
+
+    def __call__(self, rows: Rows) -> np.ndarray:
+        return super().__call__(self.inputs(rows))

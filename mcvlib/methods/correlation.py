@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,18 +17,26 @@ from mcvlib.training.transform import rank
 
 @dataclass(frozen=True)
 class Pearson(Method):
-    """Each neighbour k predicts taxon j as  r * sd(j) / sd(k) * x[k];  these are averaged."""
+    """An edge wherever  |r| > level,  for Pearson's r net of depth and covariates.
 
-    name = "pearson"
+    In the method's own predictor, each neighbour k predicts taxon j as  r sd(j) / sd(k) x[k],  and
+    these are averaged (Agyapong, Propster, Marks and Hocking 2023).
 
-    def correlation(self, train: Training) -> tuple[np.ndarray, np.ndarray]:
-        """The matrix to threshold, and the spread of what it correlates."""
-        return train.correlation()
+    Example:
+        >>> import mcvlib as mcv
+        >>> edges = mcv.infer(mcv.load("twins"), Pearson(level=0.4)).edges
+        >>> bool(edges["weight"].abs().min() > 0.4)
+        True
+    """
+
+    name, title, style = "pearson", "Pearson correlation", ("#E69F00", "^")
+    algorithm, weight, direct = "thresholding Pearson correlations", "Pearson's r", False
+    ranked: ClassVar[bool] = False
 
     def path(
         self, train: Training, levels: Sequence[float], memory: dict[str, Any]
     ) -> Iterator[Step]:
-        matrix, spread = self.correlation(train)
+        matrix, spread = train.correlation(ranked=self.ranked)
         for level in levels:
             strong = r, columns, offsets = entries_above(matrix, float(level))
             averaged = r / by_row(strong, np.diff(offsets)), columns, offsets
@@ -37,12 +45,17 @@ class Pearson(Method):
 
 @dataclass(frozen=True)
 class Spearman(Pearson):
-    """Pearson on ranks. Held-out values are ranked among the training values only."""
+    """An edge wherever  |rho| > level,  where rho is Pearson's r between ranks (Spearman 1904).
 
-    name = "spearman"
+    The method's own predictor ranks held-out values among the training values only.
 
-    def correlation(self, train: Training) -> tuple[np.ndarray, np.ndarray]:
-        return train.correlation(ranked=True)
+    Example:
+        >>> Spearman(level=0.3)
+        Spearman(level=0.3)
+    """
+
+    name, title, style = "spearman", "Spearman correlation", ("#56B4E9", "v")
+    algorithm, weight, ranked = "thresholding Spearman correlations", "Spearman's rho", True
 
     def own_predictor(
         self, train: Training, coefficients: csr_array

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.sparse import csr_array, issparse
 
 from mcvlib.methods.base import Method, Step
-from mcvlib.training.samples import Samples
 from mcvlib.training.sets import Training
 
 
@@ -26,8 +25,8 @@ class Custom(Method):
 
     function: Callable[[pd.DataFrame], Any] = field(kw_only=True)
 
-    def untuned(self, samples: Samples, train: Training) -> Step:
-        return Step(np.nan, as_weights(self.function(samples.counts), samples.taxa))
+    def untuned(self, train: Training) -> Step:
+        return Step(np.nan, as_weights(self.function(train.samples.counts), train.samples.taxa))
 
 
 def as_weights(network: Any, taxa: pd.Index) -> csr_array:

@@ -14,13 +14,14 @@ from mcvlib.methods.base import Method, Step, empty_step
 from mcvlib.methods.importance import (
     Ranking,
     for_each_taxon,
-    less_curves,
     monotone_signs,
     rank,
     residuals,
 )
 from mcvlib.methods.predictors import Predictor, Refit
-from mcvlib.training.sets import Rows, Training
+from mcvlib.training.adjustment import Rows
+from mcvlib.training.sets import Training
+from mcvlib.training.transform import curves, regress_out, slopes_on
 
 RANKING_TREES, SCORING_TREES = 100, 25  # at most, in an inner fold
 LOWEST_LEVEL = 1e-3
@@ -42,7 +43,9 @@ class Forest(Method):
         node_size: Nodes with this many samples or fewer are not split.
     """
 
-    name = "forest"
+    name, title, style = "forest", "the random forest", ("#009E73", "D")
+    algorithm = "thresholding the importances of a random forest for each taxon"
+    weight, refit_word = "the mean of the pair's two permutation importances", "a forest"
     heavy = True
     matrices = 4
 
@@ -76,7 +79,7 @@ class Forest(Method):
         n_trees = self.trees_for(train.n, inner=inner)
         mtry = self.mtry_for(train.taxa - 1)
         grow = partial(rank, train, n_trees=n_trees, mtry=mtry, node_size=self.node_size)
-        return grow() if inner else train.keep(repr(self), grow)
+        return grow() if inner else train.keep(repr(self), grow, square=True)
 
     def trees_for(self, samples: int, *, inner: bool = False) -> int:
         """How many trees rank a training set. The more rows are out of bag, the fewer do."""
@@ -118,8 +121,7 @@ class Forest(Method):
                 yield Step(level, weights, signs=signs, details=n_trees)
 
     def predictors(self, train: Training, steps: Sequence[Step]) -> Iterator[Predictor]:
-        nothing, depth = empty_step(train.taxa).weights, train.recipe.depth
-        baseline = Refit(train.moments(), nothing, depth=depth)
+        baseline = Refit(train.moments(), empty_step(train.taxa).weights)
         for step in steps:
             yield NeighbourForests(self, train, step, baseline) if step.edges else baseline
 
@@ -137,19 +139,13 @@ class NeighbourForests:
 
     def __call__(self, rows: Rows) -> np.ndarray:
         train, edges = self.train, self.step.weights
-        both = Rows(*map(np.concatenate, zip(train.rows, rows, strict=True)))
+        z, nuisance, home = train.rows
+        both = Rows(np.vstack([z, rows.z]), np.vstack([nuisance, rows.nuisance]), home)
         linked = np.flatnonzero(np.diff(edges.indptr))
         neighbours = np.split(edges.indices, edges.indptr[1:])
         settings = {"n_trees": self.step.details, "groups": train.groups}
         tasks = [
-            (
-                self.method,
-                both,
-                train.recipe.depth,
-                j,
-                neighbours[j],
-                settings | {"seed": (train.seed, j)},
-            )
+            (self.method, both, j, neighbours[j], settings | {"seed": (train.seed, j)})
             for j in linked
         ]
         predicted = self.baseline(both)
@@ -159,15 +155,14 @@ class NeighbourForests:
 
 
 def _predict_one(
-    method: Forest, rows: Rows, depth: bool, j: int, linked: np.ndarray, settings: dict
+    method: Forest, rows: Rows, j: int, linked: np.ndarray, settings: dict
 ) -> np.ndarray:
     """Taxon j's forest: out of bag for the training rows, which come first, then the rest."""
     n = len(settings["groups"])
     # Floating-point error in the sum over other taxa would carry a trace of the cell itself.
-    others = [(rows.total - rows.z[:, j]).round(9)] if depth else []
-    nuisance, neighbours = np.column_stack([rows.covariates, *others]), rows.z[:, linked]
-    y = less_curves(rows.z[:n, j], nuisance[:n])
-    neighbours -= nuisance @ np.linalg.lstsq(nuisance[:n], neighbours[:n], 1e-8)[0]
+    nuisance, neighbours = rows.blind(j).round(9), rows.z[:, linked]
+    y = regress_out(rows.z[:n, j : j + 1], curves(nuisance[:n]))[:, 0]
+    neighbours -= nuisance @ slopes_on(nuisance[:n], neighbours[:n])
     inputs = np.hstack([neighbours, nuisance]).round(9)
     # Trees on few inputs are too alike for their noise to average out. So they stop sooner, and
     # their mean is shrunk as far as the out-of-bag rows ask.

@@ -10,7 +10,10 @@ from mcvlib.kernels.sparse import SparseRows
 from mcvlib.methods.base import Step, apply_coefficients
 from mcvlib.methods.lasso import Lasso, Solution
 from mcvlib.methods.matrices import as_matrix, pair_mean, rescaled
-from mcvlib.training.sets import Rows, Training
+from mcvlib.training.adjustment import Rows
+from mcvlib.training.recipe import Recipe
+from mcvlib.training.sets import Training
+from mcvlib.training.transform import slopes_on
 
 MAX_SWEEPS, BOLD_SWEEPS = 1000, 100  # A fit takes about ten, so these are reached only on failure.
 NEARLY_SINGULAR = 0.01  # Below this penalty the covariance is so, and must be more exact.
@@ -32,11 +35,23 @@ class GGM(Lasso):
 
     The diagonal is not penalised. Taxon j is predicted by its conditional mean,
     -sum(P[j, k] * x[k]) / P[j, j],  and an edge's weight is the partial correlation.
+    This is the graphical lasso of Friedman, Hastie and Tibshirani (2008).
+
+    Example:
+        >>> GGM(level=0.2).level
+        0.2
     """
 
-    name = "ggm"
+    name, title, style = "ggm", "the Gaussian graphical model", ("#CC79A7", "s")
+    algorithm, weight = "the graphical lasso", "the partial correlation"
     matrices = 9
     reweightings = 3  # Its coefficients are shrunk more than the LASSO's, and take longer to free.
+
+    def per_taxon(self, recipe: Recipe) -> bool:
+        return False  # One precision matrix holds all the taxa.
+
+    def criterion(self, recipe: Recipe) -> str:
+        return "negative log-likelihood" if recipe.likelihood else super().criterion(recipe)
 
     def seconds(self, samples: int, taxa: int) -> float:
         return 2e-5 * taxa**2
@@ -81,7 +96,7 @@ class GGM(Lasso):
         """Twice the negative log-likelihood for each taxon, less its constant."""
         if not train.recipe.likelihood or step.coefficients is None:
             return None
-        left = rows.z - rows.covariates @ (np.linalg.pinv(train.rows.covariates) @ train.rows.z)
+        left = rows.z - rows.nuisance @ slopes_on(train.rows.nuisance, train.rows.z)
         if step.details is None:
             variance = train.correlation()[1] ** 2
             unexplained, log_determinant = variance, np.log(variance).sum()

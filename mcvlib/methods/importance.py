@@ -12,6 +12,7 @@ from mcvlib.kernels.bagging import regression_forest
 from mcvlib.kernels.bins import bin_columns
 from mcvlib.methods.matrices import as_rows, pair_mean
 from mcvlib.training.sets import Training
+from mcvlib.training.transform import NEGLIGIBLE, curves, regress_out
 
 T = TypeVar("T")
 
@@ -54,24 +55,10 @@ def for_each_taxon(function: Callable[..., T], tasks: Sequence[tuple], title: st
 
 def residuals(train: Training) -> np.ndarray:
     """The training set's residuals, less their curves in the covariates too, with variance 1."""
-    left = less_curves(train.residuals()[0], train.rows.covariates)
+    left = regress_out(train.adjustment.residuals()[0], curves(train.adjustment.covariates))
     spread = left.std(axis=0)
     # Rounding keeps tied values tied, so that no tree splits on floating-point error.
-    return (left / np.where(spread > 1e-6, spread, np.inf)).round(9)
-
-
-def less_curves(values: np.ndarray, nuisance: np.ndarray) -> np.ndarray:
-    """Centred values less their regression on a smooth curve in each centred nuisance column.
-
-    A straight line is not enough for a forest. The zeros of a rare taxon bend its relation with
-    depth, and a forest would read depth off any other taxon to predict that bend.
-    """
-    graded = (nuisance > nuisance.min(axis=0)) & (nuisance < nuisance.max(axis=0))
-    curved = nuisance[:, graded.any(axis=0)]
-    squashed = np.tanh(curved / (2 * curved.std(axis=0)))
-    basis = np.hstack([nuisance, squashed, squashed**2, squashed**3])
-    basis -= basis.mean(axis=0)
-    return values - basis @ np.linalg.lstsq(basis, values, rcond=1e-8)[0]
+    return (left / np.where(spread > NEGLIGIBLE**0.5, spread, np.inf)).round(9)
 
 
 def monotone_signs(values: np.ndarray, edges: csr_array, units: int) -> csr_array:

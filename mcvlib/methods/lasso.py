@@ -13,7 +13,10 @@ from mcvlib.methods.matrices import as_matrix, pair_mean, rescaled
 from mcvlib.training.recipe import Recipe
 from mcvlib.training.sets import Training
 
+#: A pair whose coefficient is as large as the level has its penalty divided by 1 + EASING. Less
+#: leaves part of a strong link for false ones to explain.
 EASING = 3
+ROUGH = 10  #: times the tolerance will do for a solve that only sets the next one's penalties
 
 
 class Solution(NamedTuple):
@@ -27,15 +30,23 @@ class Solution(NamedTuple):
 class Lasso(Method):
     """For each taxon, minimise  |y - Xb|^2 / 2n + level * |b|_1  on standardised columns.
 
+    This is the neighbourhood selection of Meinshausen and Buhlmann (2006).
     An edge's weight is the mean of its two coefficients. Under a recipe that reweights, each
     level is solved again, twice, with the penalty  level / (1 + 3a / level),  where a is the
     mean size of the pair's coefficients: strong edges then leave less for false ones to explain.
 
     Attributes:
         tolerance: The solver stops when no coefficient moves by more than this.
+
+    Example:
+        >>> import mcvlib as mcv
+        >>> mcv.infer(mcv.load("twins"), Lasso(level=0.3)).level
+        0.3
     """
 
-    name = "lasso"
+    name, title, style, level_word = "lasso", "the LASSO", ("#332288", "o"), "penalty"
+    algorithm = "LASSO regression of each taxon on all the others"
+    weight = "the mean of the pair's two regression coefficients"
     reweightings: ClassVar[int] = 2
 
     tolerance: float = 1e-4
@@ -44,6 +55,12 @@ class Lasso(Method):
         super().__post_init__()
         if self.level == 0:
             raise ValueError(f"The {self.name} penalty must be above 0.")
+
+    def describe(self, recipe: Recipe) -> str:
+        return self.algorithm + ", reweighted to penalise strong edges less" * recipe.reweight
+
+    def per_taxon(self, recipe: Recipe) -> bool:
+        return recipe.per_taxon
 
     def on_subsample(self, level: float, share: float, recipe: Recipe) -> float:
         # Under a refit the penalty only has to keep noise out, and noise goes as 1 / sqrt(n).
@@ -54,8 +71,7 @@ class Lasso(Method):
     ) -> Iterator[Step]:
         correlation, spread = train.correlation()
         nothing = no_rows(train.taxa)
-        # A solve that only sets the next one's penalties can be rough.
-        rough = replace(self, tolerance=10 * self.tolerance)
+        rough = replace(self, tolerance=ROUGH * self.tolerance)
         first, *later = [rough] * (self.reweightings * train.recipe.reweight) + [self]
         for level in map(float, levels):
             start = memory.get("start", Solution(nothing))

@@ -7,7 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mcvlib.kernels.linear import refit
-from mcvlib.training.sets import Moments, Rows, Training
+from mcvlib.methods.matrices import as_rows
+from mcvlib.training.adjustment import Rows
+from mcvlib.training.sets import Moments, Training
+from mcvlib.training.transform import slopes_on
 
 
 class Predictor(Protocol):
@@ -24,17 +27,14 @@ class Refit:
     It uses only which edges exist, so the same edges earn the same score from any method.
     """
 
-    def __init__(
-        self, moments: Moments, edges: csr_array, *, depth: bool, covariates: bool = True
-    ) -> None:
-        terms = len(moments.data) - edges.shape[0] - 1 if covariates else 0
-        columns, offsets = edges.indices.astype(np.int32), edges.indptr.astype(np.int32)
-        slopes, self.nuisance, errors = refit(*moments, columns, offsets, terms, depth)
+    def __init__(self, moments: Moments, edges: csr_array) -> None:
+        _, columns, offsets = as_rows(edges)
+        slopes, self.nuisance, errors = refit(*moments, columns, offsets)
         self.slopes = csr_array((slopes, columns, offsets), shape=edges.shape)
         self.training_error = float(errors.mean())
 
     def __call__(self, rows: Rows) -> np.ndarray:
-        return (self.slopes @ rows.z.T).T + _nuisance_part(rows, self.nuisance)
+        return (self.slopes @ rows.z.T).T + rows.baseline(self.nuisance)
 
 
 class Own:
@@ -43,21 +43,10 @@ class Own:
     def __init__(self, train: Training, predict: Callable[[np.ndarray], np.ndarray]) -> None:
         self.predict, rows = predict, train.rows
         left = rows.z - predict(rows.z)
-        inverse = np.linalg.pinv(rows.covariates, rcond=1e-8)
-        depth = np.zeros(train.taxa)
-        if train.recipe.depth:
-            others = rows.others - rows.covariates @ (inverse @ rows.others)
-            depth = (others * left).sum(axis=0) / ((others**2).sum(axis=0) + 1e-9)
-        self.nuisance = np.column_stack([(inverse @ (left - rows.others * depth)).T, depth])
-        self.training_error = float(np.mean((left - _nuisance_part(rows, self.nuisance)) ** 2))
+        self.nuisance = slopes_on(rows.nuisance, left).T
+        for j in np.flatnonzero(rows.home >= 0).tolist():
+            self.nuisance[j] = slopes_on(rows.blind(j), left[:, [j]])[:, 0]
+        self.training_error = float(np.mean((left - rows.baseline(self.nuisance)) ** 2))
 
     def __call__(self, rows: Rows) -> np.ndarray:
-        return self.predict(rows.z) + _nuisance_part(rows, self.nuisance)
-
-
-def _nuisance_part(rows: Rows, coefficients: np.ndarray) -> np.ndarray:
-    terms = coefficients.shape[1] - 1
-    part = rows.others * coefficients[:, terms]
-    if terms:
-        part += rows.covariates @ coefficients[:, :terms].T
-    return part
+        return self.predict(rows.z) + rows.baseline(self.nuisance)

@@ -15,6 +15,7 @@ from scipy.spatial.distance import cdist
 from mcvlib._utils.checks import Seed, as_seed
 from mcvlib._utils.parallel import workers
 from mcvlib.evaluation.comparison import Comparison
+from mcvlib.methods import BASELINES
 from mcvlib.network import Network
 from mcvlib.topology import endpoints
 
@@ -29,7 +30,7 @@ def by_name(networks: Networks) -> dict[str, Network]:
     """Networks by their titles. Of a comparison, the baselines are left out if there are others."""
     if isinstance(networks, Comparison):
         named = networks.networks
-        return {k: v for k, v in named.items() if k not in ("featureless", "depth")} or named
+        return {k: v for k, v in named.items() if k not in BASELINES} or named
     if isinstance(networks, Mapping):
         pairs = [(str(name), each) for name, each in networks.items()]
     else:

@@ -22,8 +22,8 @@ from mcvlib.plots.style import (
 )
 from mcvlib.tables.table import Table
 from mcvlib.topology import position
+from mcvlib.training.filter import prepare
 from mcvlib.training.recipe import Recipe
-from mcvlib.training.samples import prepare
 from mcvlib.training.transform import Scaler
 
 BINS = 30

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from mcvlib.evaluation.comparison import Comparison
 from mcvlib.evaluation.study import Study
+from mcvlib.methods import BASELINES
 from mcvlib.network import Network
 from mcvlib.plots.placement import Networks, by_name
 from mcvlib.plots.style import (
@@ -126,7 +127,7 @@ def edges_by_size(study: Study, *, ax: Axes | None = None) -> Figure:
     """The mean number of edges that each method keeps, against sample size."""
     figure, ax = canvas(ax, (7.2, 3.8))
     caption(ax, "Edges by sample size", "Samples (log scale)", "Mean number of edges")
-    curves = study.summary[~study.summary["method"].isin(["featureless", "depth"])]
+    curves = study.summary[~study.summary["method"].isin(BASELINES)]
     if not curves["edges"].any():
         say(ax, NONE_HAS_EDGES)
         return figure

@@ -15,19 +15,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from mcvlib._utils.checks import check_count
+from mcvlib.methods import METHODS
 
 # The colours come from the schemes of Okabe and Ito and of Paul Tol, for colour-blind readers.
 INK, GREY, PALE = "#2B2B2B", "#8C8C8C", "#C8C8C8"
 BLUE, VERMILION = "#0072B2", "#D55E00"
-METHOD_STYLES = {
-    "featureless": ("#A6A6A6", "X"),
-    "depth": ("#4D4D4D", "P"),
-    "pearson": ("#E69F00", "^"),
-    "spearman": ("#56B4E9", "v"),
-    "lasso": ("#332288", "o"),
-    "ggm": ("#CC79A7", "s"),
-    "forest": ("#009E73", "D"),
-}
+METHOD_STYLES = {name: method.style for name, method in METHODS.items() if method.style}
 EXTRA_COLOURS = ("#882255", "#999933", "#661100", "#EE3377", "#225555", "#CC3311", "#AA4499")
 SIGN_COLOURS = {1: BLUE, -1: VERMILION, 0: GREY}
 SIGN_NAMES = {1: "positive", -1: "negative", 0: "unsigned"}

@@ -26,6 +26,7 @@ from mcvlib.plots.style import (
 )
 from mcvlib.tables.table import Table
 from mcvlib.topology import position
+from mcvlib.training.filter import prepare
 from mcvlib.training.folds import (
     INNER_FOLDS,
     OUTER_FOLDS,
@@ -34,7 +35,6 @@ from mcvlib.training.folds import (
     inner_fold_count,
 )
 from mcvlib.training.recipe import Recipe
-from mcvlib.training.samples import prepare
 
 if TYPE_CHECKING:
     from mcvlib.evaluation.estimators import NetworkEstimator

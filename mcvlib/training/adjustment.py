@@ -1,113 +1,92 @@
-"""Taking sequencing depth and covariates out of a table, before looking for edges."""
+"""What is learnt from training rows before any method runs: transforms, depth and covariates."""
+
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from mcvlib.kernels.descent import lasso
-from mcvlib.kernels.sparse import no_rows
-from mcvlib.training.transform import correlate, normal_scores, rank, standardise
-
-DOMINANT_SHARE = 0.05  # of the reads, on average
-WELL_COUNTED = 0.98  # the mean of x / (x + 1/2), which is 1 for a taxon that is never near zero
-OFTEN_ABSENT = 0.1  # the share of samples without a taxon
-SAMPLES_FOR_A_CURVE = 20  # fewer can afford only a straight line
-STRONG = 0.2  # the least penalty of the rough network that weighs the taxa
-TOLERANCE = 1e-4  # of that network; a loose one would let the order of the taxa change the weights
+from mcvlib.training.depth import net_of_depth
+from mcvlib.training.samples import Samples
+from mcvlib.training.transform import Scaler, rank, regress_out
 
 
-def net_of_depth(
-    counts: np.ndarray, z: np.ndarray, covariates: np.ndarray, *, ranked: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
-    """The transformed counts ``z``, less covariates and a fitted curve in depth.
+class Rows(NamedTuple):
+    """Samples on a training set's scale, centred on its means."""
 
-    Depth is a mean of the taxa, so it holds a little of their own variation, and removing it
-    lowers the covariance of taxa j and k by  own[j] * own[k].  Returns the residuals and ``own``.
+    z: np.ndarray  #: samples x taxa, transformed
+    nuisance: np.ndarray  #: the covariates, then the sum of z over each block that has a depth
+    home: np.ndarray  #: for each taxon, the column of ``nuisance`` that sums over it; -1 for none
 
-    No power can spread out a pile of zeros, so a taxon that is often absent gets normal scores.
-    A taxon that dominates the reads moves the total itself, so a fitted slope would link it to
-    the other dominant ones. It goes on the log scale and has depth subtracted, as in a centred
-    log-ratio.
+    def blind(self, j: int) -> np.ndarray:
+        """The nuisance columns without taxon j, which may therefore predict it."""
+        own = np.arange(self.nuisance.shape[1]) == self.home[j]
+        return self.nuisance - np.outer(self.z[:, j], own)
 
-    With ``ranked``, the curve is fitted to ranks: ranking afterwards would put every rare taxon's
-    zeros in order of depth, and so link them all. Only the dominant taxa are ranked afterwards.
+    def baseline(self, slopes: np.ndarray) -> np.ndarray:
+        """Samples x taxa: ``blind(j) @ slopes[j]`` for every taxon j."""
+        own = np.arange(self.nuisance.shape[1]) == self.home[:, None]
+        return self.nuisance @ slopes.T - self.z * (slopes * own).sum(axis=1)
+
+
+class Adjustment:
+    """The one meaning of "net of depth and covariates", fitted on some samples.
+
+    Columns come in blocks, one for each table. A block has its own transform, and its own depth
+    or none. Networks, forests and the test of conditions read :meth:`residuals`. Predictors read
+    :meth:`view`, which leaves depth in and supplies a measure of it that is blind to each cell.
+
+    **The correction for depth.** After the transform, taxon j of a sample is
+    z[j] = b[j] d + x[j],  where d is the sample's depth and x the biology, with covariance S.
+    Depth is not known, so it is measured by a weighted mean of the taxa,  m = w'z = d + w'x
+    (scaled so that w'b = 1). The weights  w = inv(S) b / (b' inv(S) b)  make the chance part w'x
+    vary least, with variance  v = w'Sw,  and give it the covariance  Sw = vb  with the taxa.
+    The slope of z[j] on m is then b[j] exactly, the residuals are  x - b w'x,  and their
+    covariance is  S - v bb'.  So removing depth takes  own[j] own[k]  from the covariance of
+    taxa j and k, where  own = b sqrt(v).  Correlations add it back.
+
+    Attributes:
+        rows: The training rows, as :meth:`view` gives them.
+        covariates: Their standardised covariates. Gaps have the training mean.
     """
-    (n, taxa), dominant = z.shape, _dominant(counts)
-    if ranked:
-        z = rank(counts) * (np.sqrt(12) / n)
-    else:
-        patchy = np.count_nonzero(counts, axis=0) < (1 - OFTEN_ABSENT) * n
-        z = np.where(patchy, normal_scores(counts), z)
-    slopes = np.ones(taxa)
-    if dominant.any():
-        logs = np.log1p(counts)
-        z[:, dominant] = standardise(logs[:, dominant])
-        # How fast each column rises with log depth, if reads are Poisson draws.
-        slopes = _counted(counts) / np.where(np.ptp(logs, axis=0), logs.std(axis=0), np.inf)
-        slopes *= z.std(axis=0)
-    left = regress_out(z, covariates)
 
-    def less_depth(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-        """The residuals, each taxon's slope on depth, and the variance of depth."""
-        terms = _curve(z @ weights, covariates)
-        line, residuals = terms[:, 0], regress_out(left, terms)
-        rises = line @ left / (line @ line + 1e-12)
-        rises[dominant] = slopes[dominant] / (slopes @ weights or 1)
-        residuals[:, dominant] = left[:, dominant] - np.outer(line, rises[dominant])
-        return residuals, rises, line.var()
+    def __init__(self, samples: Samples) -> None:
+        self._samples, self._taxa = samples.bare(), len(samples.taxa)
+        self._scalers = samples.scalers or samples.fit_scalers()
+        self._design = Scaler(samples.design)
+        depth = samples.recipe.depth
+        self._sequenced = [k for k, block in enumerate(samples.blocks) if block.depth and depth]
+        self._z = self._scaled(samples.values)  # with the unassigned bins
+        self._centre = self._z.mean(axis=0)
+        self.rows = self._rows(self._z, samples.design)
+        self.covariates = self.rows.nuisance[:, : samples.design.shape[1]]
 
-    weights, chance = _weigh(less_depth(np.full(taxa, 1 / taxa))[0])
-    residuals, rises, variance = less_depth(weights)
-    if ranked and dominant.any():
-        subtracted = residuals[:, dominant]
-        residuals[:, dominant] = standardise(rank(subtracted)) * subtracted.std(axis=0)
-    return residuals, rises * np.sqrt(min(chance, variance))
+    def view(self, samples: Samples) -> Rows:
+        """Other samples on this scale."""
+        return self._rows(self._scaled(samples.values), samples.design)
 
+    def residuals(self, *, ranked: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Each taxon, or its ranks, net of depth and covariates; and ``own``, a row a block."""
+        samples, parts = self._samples, []
+        own = np.zeros((len(samples.blocks), len(samples.columns)))
+        for k, columns in enumerate(samples.block_columns):
+            values, z = samples.values[:, columns], self._z[:, columns]
+            if k in self._sequenced:
+                left, own[k, columns] = net_of_depth(values, z, self.covariates, ranked=ranked)
+            else:
+                left = regress_out(rank(z) if ranked else z, self.covariates)
+            parts.append(left)
+        return self._joined(parts)[:, : self._taxa], own[:, : self._taxa]
 
-def _curve(depth: np.ndarray, covariates: np.ndarray) -> np.ndarray:
-    """Depth, then as many bends as the samples can afford; all net of the covariates."""
-    line = regress_out(depth, covariates)
-    terms = [line, depth**2] if len(depth) >= SAMPLES_FOR_A_CURVE else [line]
-    if len(depth) >= SAMPLES_FOR_A_CURVE * (1 + covariates.shape[1]):
-        # Where a covariate makes a taxon scarce, its zeros do not rise with depth.
-        terms.extend(covariates.T * line)
-    return regress_out(np.column_stack([term - term.mean() for term in terms]), covariates)
+    def _scaled(self, values: np.ndarray) -> np.ndarray:
+        blocks = zip(self._scalers, self._samples.block_columns, strict=True)
+        return self._joined([scaler(values[:, columns]) for scaler, columns in blocks])
 
+    def _joined(self, parts: list[np.ndarray]) -> np.ndarray:
+        if len(parts) == 1:
+            return parts[0]
+        return np.hstack(parts)[:, np.argsort(np.concatenate(self._samples.block_columns))]
 
-def _weigh(left: np.ndarray) -> tuple[np.ndarray, float]:
-    """Weights for the mean of the taxa that varies least by chance, and that variance.
-
-    In a plain mean, a guild of linked taxa outvotes the rest, and its links pass for depth. The
-    best weights are the row sums of the precision matrix. A rough LASSO network supplies them,
-    from what the plain mean has ``left``.
-    """
-    (n, taxa), nothing = left.shape, no_rows(left.shape[1])
-    variance = np.vdot(left, left) / n / (taxa - 1)
-    gram = correlate(left, np.sqrt(variance / taxa))[0]
-    level = max(STRONG, np.sqrt(2 * np.log(taxa) / n))
-    rows = lasso(gram, level, nothing, nothing, TOLERANCE)[0]
-    # Shrunken slopes would understate the links, so the chosen ones are all but set free.
-    eased = np.maximum(level - 10 * abs(rows[0]), level / 10), *rows[1:]
-    rows, explained = lasso(gram, level, eased, rows, TOLERANCE)
-    weights = (1 - csr_array(rows, shape=gram.shape).sum(axis=1)).clip(min=1e-9) / (1 - explained)
-    return weights / weights.sum(), float(variance / weights.sum())
-
-
-def _dominant(counts: np.ndarray) -> np.ndarray:
-    reads = counts.sum(axis=1)
-    dominant = (1 / np.where(reads > 0, reads, 1)) @ counts >= DOMINANT_SHARE * len(counts)
-    dominant[dominant] = _counted(counts[:, dominant]) >= WELL_COUNTED
-    return dominant
-
-
-def _counted(counts: np.ndarray) -> np.ndarray:
-    return (counts / (counts + 0.5)).mean(axis=0)
-
-
-def regress_out(values: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-    """Centred columns, less their least-squares fit on centred inputs."""
-    if not inputs.size:
-        return values
-    basis, sizes, _ = np.linalg.svd(inputs, full_matrices=False)
-    basis = basis[:, sizes > 1e-8]
-    fitted = basis @ (basis.T @ values)
-    return np.subtract(values, fitted, out=fitted)
+    def _rows(self, z: np.ndarray, design: np.ndarray) -> Rows:
+        z -= self._centre
+        member = self._samples.block[:, None] == self._sequenced
+        home = member[: self._taxa] @ (1 + design.shape[1] + np.arange(member.shape[1])) - 1
+        return Rows(z[:, : self._taxa], np.hstack([self._design(design), z @ member]), home)

@@ -6,6 +6,9 @@ from scipy.special import ndtri
 from mcvlib.kernels.power import best_powers
 from mcvlib.kernels.ranks import midranks
 
+#: A variance or a difference in error below this, between standardised columns, is rounding.
+NEGLIGIBLE = 1e-12
+
 
 class Scaler:
     """A power transform (``"yeo-johnson"``, ``"log"``, or ``"scale"`` for none), then z-scores.
@@ -68,17 +71,16 @@ def _scored(values: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return midranks(by_taxon, np.sort(by_taxon), scores).T
 
 
-def correlate(centred: np.ndarray, shared: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+def correlate(centred: np.ndarray, shared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The correlations of centred columns, and their spread. A column of zeros is linked to none.
 
-    ``shared[j] * shared[k]`` is added to the covariance of columns j and k.
+    ``shared`` has a few rows, and  shared'shared  is added to the covariances.
     """
     variance = np.einsum("ij,ij->j", centred, centred) / len(centred)
-    varies = variance > 1e-12
-    spread = np.sqrt(np.where(varies, variance + shared**2, 1))
-    scaled = np.empty((len(centred) + 1, len(spread)))
-    np.multiply(centred, varies / spread / np.sqrt(len(centred)), out=scaled[:-1])
-    scaled[-1] = shared * varies / spread
+    varies = variance > NEGLIGIBLE
+    spread = np.sqrt(np.where(varies, variance + (shared**2).sum(axis=0), 1))
+    scaled = np.vstack([centred, shared * np.sqrt(len(centred))])
+    scaled *= varies / spread / np.sqrt(len(centred))
     matrix = scaled.T @ scaled
     np.fill_diagonal(matrix, 1)
     return matrix, spread
@@ -87,3 +89,28 @@ def correlate(centred: np.ndarray, shared: np.ndarray | float) -> tuple[np.ndarr
 def standardise(values: np.ndarray) -> np.ndarray:
     """Columns with mean 0 and variance 1; a constant column becomes zeros."""
     return Scaler(values)(values)
+
+
+def regress_out(values: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    """Centred columns, less their least-squares fit on centred inputs."""
+    return values - inputs @ slopes_on(inputs, values) if inputs.size else values
+
+
+def slopes_on(inputs: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Least-squares coefficients, a row for each input. Inputs may repeat each other."""
+    basis, sizes, back = np.linalg.svd(inputs, full_matrices=False)
+    kept = sizes > NEGLIGIBLE**0.5
+    return back[kept].T / sizes[kept] @ basis[:, kept].T @ values
+
+
+def curves(nuisance: np.ndarray) -> np.ndarray:
+    """The columns, and a cubic that levels off in each one with over two values; all centred.
+
+    A straight line is not enough for a forest. The zeros of a rare taxon bend its relation with
+    depth, and a forest would read depth off any other taxon to predict that bend.
+    """
+    graded = (nuisance > nuisance.min(axis=0)) & (nuisance < nuisance.max(axis=0))
+    curved = nuisance[:, graded.any(axis=0)]
+    squashed = np.tanh(curved / (2 * curved.std(axis=0)))
+    basis = np.hstack([nuisance, squashed, squashed**2, squashed**3])
+    return basis - basis.mean(axis=0)

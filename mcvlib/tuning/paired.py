@@ -5,6 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from mcvlib.training.transform import NEGLIGIBLE
+
+CONFIDENCE = 0.95  #: of every interval, by convention
+
 
 class Difference(NamedTuple):
     """A mean difference, its standard error, and the half-width of its 95% interval."""
@@ -16,7 +20,7 @@ class Difference(NamedTuple):
     @property
     def clear(self) -> bool:
         """Whether the interval lies above zero, by more than rounding could explain."""
-        return self.mean > self.margin + 1e-12
+        return self.mean > self.margin + NEGLIGIBLE
 
 
 def paired_difference(first: np.ndarray, second: np.ndarray, groups: np.ndarray) -> Difference:
@@ -32,4 +36,4 @@ def paired_difference(first: np.ndarray, second: np.ndarray, groups: np.ndarray)
     count = np.count_nonzero(np.bincount(groups))
     totals = np.bincount(groups, weights=differences - mean)
     se = np.sqrt(totals @ totals * count / (count - 1)) / len(differences)
-    return Difference(float(mean), float(se), float(se * stdtrit(count - 1, 0.975)))
+    return Difference(float(mean), float(se), float(se * stdtrit(count - 1, (1 + CONFIDENCE) / 2)))

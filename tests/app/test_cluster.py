@@ -48,7 +48,7 @@ def tasks_by_worker(client):
 
 
 def test_both_workers_share_the_work_and_results_are_identical(client, table, monkeypatch):
-    monkeypatch.setattr("mcvlib.tuning.fitting.SMALL_TABLE", 0)
+    monkeypatch.setattr("mcvlib.tuning.tuner.SMALL_TABLE", 0)
     before = tasks_by_worker(client)
     with joblib.parallel_config(backend="dask"):
         comparison, network = mcv.compare(table, METHODS), mcv.infer(table, "lasso")

@@ -20,7 +20,7 @@ def comparison(band):
 
 
 def test_the_result_is_the_same_on_any_number_of_workers(band, comparison, monkeypatch):
-    monkeypatch.setattr("mcvlib.tuning.fitting.SMALL_TABLE", 0)
+    monkeypatch.setattr("mcvlib.tuning.tuner.SMALL_TABLE", 0)
     again = mcv.compare(band.table, SIX, n_jobs=3)
     pd.testing.assert_frame_equal(again.errors, comparison.errors, check_exact=True)
     one, three = (mcv.infer(band.table, "ggm", n_jobs=n_jobs) for n_jobs in (1, 3))
@@ -132,7 +132,7 @@ def test_the_cache_fits_nothing_twice_and_notices_any_change(band, tmp_path, mon
     monkeypatch.setenv("MCVLIB_CACHE", str(tmp_path))
     first = mcv.compare(band.table, ["lasso", "pearson"])
     with monkeypatch.context() as patch:
-        patch.setattr("mcvlib.tuning.fitting._fit", None)
+        patch.setattr("mcvlib.tuning.tuner._fit", None)
         assert (
             mcv.compare(band.table, "lasso").summary["mse"]["lasso"]
             == first.summary["mse"]["lasso"]

@@ -160,3 +160,11 @@ def test_workers_and_the_cache_change_nothing(rewired, tmp_path, monkeypatch):
     pd.testing.assert_frame_equal(compare().edges, alone.edges)
     with pytest.raises(ZeroDivisionError):
         compare(random_state=1)
+
+
+def test_a_condition_has_the_correlations_that_a_network_of_its_samples_has(rewired):
+    edges = mcv.compare_conditions(rewired, "state", permutations=19).edges
+    network = mcv.infer(rewired.select(state="well"), mcv.methods.Pearson(level=0))
+    both = edges.merge(network.edges, on=["source", "target"])
+    assert len(both) == len(edges)
+    np.testing.assert_allclose(both["r_well"], both["weight"], atol=1e-9)

@@ -12,9 +12,9 @@ def test_no_split_has_a_subject_on_both_sides(monkeypatch):
     table = mcv.simulate("empty", samples=90, taxa=25, repeats=3).table
     trained, build = [], Training.__init__
 
-    def record(self, samples, seed):
+    def record(self, samples, *rest):
         trained.append(np.unique(samples.groups, return_counts=True)[1])
-        build(self, samples, seed)
+        build(self, samples, *rest)
 
     monkeypatch.setattr(Training, "__init__", record)
     comparison = mcv.compare(table, "lasso", n_jobs=1)

@@ -6,6 +6,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import mcvlib as mcv
 
@@ -73,3 +74,28 @@ def test_fit_transform_and_pickling(counts):
     restored = pickle.loads(pickle.dumps(model))
     pd.testing.assert_frame_equal(restored.transform(counts), observed)
     pd.testing.assert_frame_equal(restored.predict(counts), model.predict(counts))
+
+
+@parametrize_with_checks(
+    [
+        mcv.LassoNetwork(n_jobs=1),
+        mcv.PearsonNetwork(recipe="continuous", n_jobs=1),
+        mcv.SpearmanNetwork(level=0.3, n_jobs=1),
+        mcv.GGMNetwork(level=0.3, recipe="continuous", n_jobs=1),
+        mcv.ForestNetwork(level=0.05, n_trees=5, n_jobs=1),
+    ]
+)
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_an_array_gives_what_its_frame_gives(counts):
+    model = mcv.LassoNetwork().fit(counts)
+    for fitted in (model, mcv.LassoNetwork().fit(counts.to_numpy())):
+        np.testing.assert_allclose(fitted.predict(counts.to_numpy()), model.predict(counts))
+
+
+@pytest.mark.parametrize("model", [mcv.LassoNetwork(), mcv.ForestNetwork(n_trees=20)])
+def test_a_fitted_model_carries_no_metadata(counts, model):
+    facts = pd.DataFrame({"diagnosis": "a private matter"}, counts.index)
+    assert b"a private matter" not in pickle.dumps(model.fit(mcv.Table(counts, metadata=facts)))

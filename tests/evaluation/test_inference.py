@@ -8,8 +8,7 @@ import pytest
 from scipy.special import softmax
 
 import mcvlib as mcv
-from mcvlib.methods.base import empty_step
-from mcvlib.tuning.fitting import GAIN_KEPT, Score
+from mcvlib.tuning import GAIN_KEPT
 
 LINEAR = ["pearson", "spearman", "lasso", "ggm"]
 UNFILTERED = replace(mcv.Recipe(), min_prevalence=0, min_depth=0)
@@ -70,7 +69,10 @@ def test_the_likelihood_that_tunes_the_ggm_is_the_gaussian_one(band):
     samples = mcv.prepare(band.table, recipe="paper")
     train, method, memory = Training(samples.take(np.arange(200))), mcv.methods.GGM(None, 1e-9), {}
     (step,) = method.path(train, [0.1], memory)
-    rows, spread = train.view(samples.values[200:], samples.design[200:]), train.rows.z.std(axis=0)
+    rows, spread = (
+        train.adjustment.view(samples.take(np.arange(200, 250))),
+        train.rows.z.std(axis=0),
+    )
     model = multivariate_normal(cov=memory["start"].state.covariance * np.outer(spread, spread))
     expected = -2 * model.logpdf(rows.z) / 30 - np.log(2 * np.pi)
     np.testing.assert_allclose(method.loss(train, step, rows), expected, atol=1e-6)
@@ -128,17 +130,14 @@ def test_identical_and_fold_constant_taxa_give_finite_errors(recipe, shape):
     assert np.isfinite(mcv.compare(frame, LINEAR, recipe=recipe).errors["mse"]).all()
 
 
-def test_a_clear_gain_is_not_lost_to_a_larger_but_doubtful_one(band, monkeypatch):
-    def walk(method, nest, levels):
-        n, taxa = nest.train.n, nest.train.taxa
-        steps = [empty_step(taxa), *method.path(nest.train, [0.5, 0.3], {})]
-        errors = np.ones(n), np.full(n, 0.9), 0.8 + 5 * (-1.0) ** np.arange(n)
-        return [(s, Score(0, e, np.ones(taxa))) for s, e in zip(steps, errors, strict=True)]
+def test_a_renamed_lasso_still_tunes_each_taxon(band):
+    class Mine(mcv.methods.Lasso):
+        name = "mine"
 
-    monkeypatch.setattr("mcvlib.tuning.fitting.walk", walk)
-    network = mcv.infer(band.table, "pearson")
-    assert network.tuning["validation"].idxmin() == 2
-    assert network.level == 0.5
+    recipe = mcv.Recipe(per_taxon=True)
+    mine, usual = (mcv.infer(band.table, each, recipe=recipe) for each in (Mine(), "lasso"))
+    assert np.isnan(mine.level)
+    pd.testing.assert_frame_equal(mine.edges, usual.edges)
 
 
 def test_far_more_taxa_than_samples():

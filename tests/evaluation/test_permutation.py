@@ -6,13 +6,10 @@ from mcvlib.evaluation import permutation
 from mcvlib.evaluation.permutation import exchangeable, permutation_test, thinned
 
 
-def test_correlations_are_partial_on_depth():
-    rng = np.random.default_rng(0)
-    depth, labels = rng.normal(size=50), np.arange(50) % 2
-    z = rng.normal(size=(50, 3)) + depth[:, None]
-    precision = np.linalg.inv(np.cov(np.column_stack([z[:, [0, 2]], depth])[labels == 1].T))
-    expected = -precision[0, 1] / np.sqrt(precision[0, 0] * precision[1, 1])
-    assert permutation._correlations(z, depth, labels)[1, 1] == pytest.approx(expected)
+def test_correlations_are_those_within_each_condition():
+    z, labels = np.random.default_rng(0).normal(size=(50, 3)), np.arange(50) % 2
+    expected = np.corrcoef(z[labels == 1].T)[0, 2]
+    assert permutation._correlations(z, labels)[1, 1] == pytest.approx(expected)
 
 
 def test_p_values_count_the_real_arrangement_and_ties():
@@ -44,7 +41,7 @@ def test_shuffles_keep_subjects_whole_and_swap_within_those_seen_twice(monkeypat
     samples = mcv.prepare(mcv.simulate(samples=60, taxa=8, repeats=2).table)
     labels = np.r_[np.arange(40) // 20, np.arange(20) % 2]
     seen, measure = [], permutation._disagreement
-    monkeypatch.setattr(permutation, "_disagreement", lambda *a: seen.append(a[2]) or measure(*a))
+    monkeypatch.setattr(permutation, "_disagreement", lambda *a: seen.append(a[1]) or measure(*a))
     permutation_test(samples, labels, 19, seed=0)
     first, second = np.array(seen)[:, ::2], np.array(seen)[:, 1::2]
     assert (first == second)[:, :20].all()

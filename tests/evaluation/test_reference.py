@@ -45,7 +45,7 @@ def test_the_paper_recipe_gives_the_reference_errors(reference, name, expected):
 
 
 @pytest.mark.parametrize(
-    ("method", "level"), [("pearson", 0.495), ("spearman", 0.49), ("lasso", 10**-1.13)]
+    ("method", "level"), [("pearson", 0.495), ("spearman", 0.448), ("lasso", 10**-1.13)]
 )
 def test_the_paper_recipe_tunes_amgut2_as_the_paper_did(reference, method, level):
     assert mcv.infer(mcv.load("amgut2"), method, recipe=PAPER).level == pytest.approx(

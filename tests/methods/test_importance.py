@@ -3,7 +3,8 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.stats import zscore
 
-from mcvlib.methods.importance import less_curves, monotone_signs
+from mcvlib.methods.importance import monotone_signs
+from mcvlib.training.transform import curves, regress_out
 
 
 @pytest.mark.parametrize(
@@ -29,5 +30,5 @@ def test_curves_and_shifts_are_taken_out_and_the_rest_stays():
     age, batch, rest = np.random.default_rng(0).normal(size=(3, 2000))
     nuisance = zscore(np.column_stack([age, batch > 0]))
     values = np.maximum(age, 0) * 2 + nuisance[:, 1] + rest
-    left = less_curves(values - values.mean(), nuisance)
+    left = regress_out(values - values.mean(), curves(nuisance))
     assert np.mean((left - rest) ** 2) < 0.03

@@ -11,8 +11,8 @@ import mcvlib as mcv
 from mcvlib.evaluation.arguments import as_methods
 from mcvlib.evaluation.outer import cross_validate
 from mcvlib.methods import METHODS, Forest
-from mcvlib.training.sets import Nest
-from mcvlib.tuning.fitting import fit
+from mcvlib.training.sets import Training
+from mcvlib.tuning.tuner import fit
 
 OWN = replace(mcv.Recipe(), refit=False)
 QUICK = as_methods([Forest(n_trees=60) if name == "forest" else name for name in METHODS])
@@ -38,9 +38,9 @@ def test_the_refit_is_ridge_regression_on_neighbours_covariates_and_depth(n, lev
 
 @pytest.mark.parametrize("recipe", ["adjusted", "paper", OWN])
 def test_the_training_error_is_the_error_on_the_training_rows(recipe):
-    nest = Nest(mcv.prepare(table(), recipe=recipe), 5, 0)
-    method, rows = QUICK["lasso"], nest.train.rows
-    (predictor,) = method.predictors(nest.train, [fit(method, nest).step])
+    train = Training(mcv.prepare(table(), recipe=recipe))
+    method, rows = QUICK["lasso"], train.rows
+    (predictor,) = method.predictors(train, [fit(method, train).step])
     assert predictor.training_error == pytest.approx(np.mean((rows.z - predictor(rows)) ** 2))
 
 
@@ -75,14 +75,17 @@ def test_spearman_ranks_held_out_values_among_the_training_values():
 @pytest.mark.parametrize("name", QUICK)
 def test_the_prediction_of_a_cell_does_not_depend_on_that_cell(name, recipe):
     samples, method = mcv.prepare(table(), recipe=recipe), QUICK[name]
-    nest = Nest(samples.take(np.arange(130)), 5, 0)
-    step = fit(method, nest).step
-    (predictor,) = method.predictors(nest.train, [step])
-    values, design = samples.values[130:], samples.design[130:]
+    train = Training(samples.take(np.arange(130)))
+    step = fit(method, train).step
+    (predictor,) = method.predictors(train, [step])
+    test = samples.take(np.arange(130, 150))
     cells = np.arange(20), np.arange(20) % 12
-    changed = values.copy()
+    changed = test.values.copy()
     changed[cells] = np.random.default_rng(0).integers(0, 9000, 20)
-    before, after = (predictor(nest.train.view(each, design)) for each in (values, changed))
+    before, after = (
+        predictor(train.adjustment.view(replace(test, values=each)))
+        for each in (test.values, changed)
+    )
     np.testing.assert_allclose(after[cells], before[cells], atol=1e-10)
     assert step.edges or name in ("featureless", "depth")
     assert abs(after - before).max() > 0.01 or name == "featureless"

@@ -5,24 +5,16 @@ from dataclasses import dataclass
 from mcvlib._utils.checks import counted
 from mcvlib.evaluation.comparison import Comparison
 from mcvlib.evaluation.conditions import Conditions
+from mcvlib.methods import METHODS, Method
 from mcvlib.network import Network
 from mcvlib.training.samples import Samples
 
-TITLES = {
-    "featureless": "the training mean",
-    "depth": "depth alone",
-    "pearson": "Pearson correlation",
-    "spearman": "Spearman correlation",
-    "lasso": "the LASSO",
-    "ggm": "the Gaussian graphical model",
-    "forest": "the random forest",
-}
 REPRODUCIBLE = 0.8  #: the selection frequency from which the report calls an edge reproducible
 
 
 def title(method: str) -> str:
     """A method's name within a sentence."""
-    return TITLES.get(method, method)
+    return METHODS.get(method, Method).title or method
 
 
 def joined(words: list[str]) -> str:
@@ -113,7 +105,7 @@ class Findings:
                 f" {sentence(title(self.network.method))} is behind. For the network of "
                 f"{title(pick)}{why}, run again with --method {pick}."
             )
-            if pick in ("pearson", "spearman"):
+            if not METHODS.get(pick, Method).direct:
                 on_methods += " It need not be truer: a correlation also links taxa indirectly."
         return [self.on_network, on_methods, *on_conditions]
 

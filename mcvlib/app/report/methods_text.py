@@ -8,30 +8,17 @@ import numpy as np
 from mcvlib._utils.checks import counted
 from mcvlib.app.report.findings import Findings, joined, sentence, title
 from mcvlib.evaluation import confidence
+from mcvlib.methods import METHODS, Method
 from mcvlib.topology.measures import HUB_DEGREE, HUB_DEVIATIONS
-from mcvlib.training.adjustment import OFTEN_ABSENT
+from mcvlib.training.depth import OFTEN_ABSENT
 from mcvlib.training.folds import INNER_FOLDS, inner_fold_count
-from mcvlib.tuning.fitting import GAIN_KEPT
+from mcvlib.tuning.choice import GAIN_KEPT
 
 SUBSAMPLES = inspect.signature(confidence.edge_confidence).parameters["subsamples"].default
-WEIGHTS = {
-    "pearson": "Pearson's r",
-    "spearman": "Spearman's rho",
-    "lasso": "the mean of the pair's two regression coefficients",
-    "ggm": "the partial correlation",
-    "forest": "the mean of the pair's two permutation importances",
-}
 _TRANSFORMS = {
     "yeo-johnson": "Yeo-Johnson transformed and standardised",
     "log": "log-transformed and standardised",
     "scale": "standardised",
-}
-_ALGORITHMS = {
-    "pearson": "thresholding Pearson correlations",
-    "spearman": "thresholding Spearman correlations",
-    "lasso": "LASSO regression of each taxon on all the others",
-    "ggm": "the graphical lasso",
-    "forest": "thresholding the importances of a random forest for each taxon",
 }
 
 
@@ -74,7 +61,7 @@ def _data(findings: Findings, parameters: dict[str, Any]) -> list[str]:
     depth = "sequencing depth (a weighted mean of a sample's transformed values)"
     if nuisance := [*[depth] * recipe.depth, *table.covariates]:
         scale = "these values"
-        if findings.network.method == "spearman":
+        if getattr(METHODS[findings.network.method], "ranked", False):
             scale = "their ranks"
         elif recipe.depth:
             scale += f" (normal scores for taxa absent from over {OFTEN_ABSENT:.0%} of samples)"
@@ -87,24 +74,21 @@ def _data(findings: Findings, parameters: dict[str, Any]) -> list[str]:
 
 def _network(findings: Findings) -> list[str]:
     network, recipe = findings.network, findings.samples.recipe
-    penalised = network.method in ("lasso", "ggm")
-    level = "penalty" if penalised else "threshold"
-    how = _ALGORITHMS.get(network.method, network.method)
-    how += ", reweighted to penalise strong edges less" * (penalised and recipe.reweight)
+    method = METHODS[network.method]()
     value = f" ({network.level:.3g})" if np.isfinite(network.level) else ""
     folds = inner_fold_count(findings.samples.groups, INNER_FOLDS)
     scored = network.criterion
-    if recipe.refit and not (recipe.likelihood and network.method == "ggm"):
-        model = "a forest" if network.method == "forest" else "a ridge regression"
+    if recipe.refit and scored == Method().criterion(recipe):
         inputs = [
             "its neighbours",
             *["the covariates"] * bool(findings.samples.table.covariates),
             *["the mean of the other taxa"] * recipe.depth,
         ]
-        scored += f" of predicting each taxon by {model} on {joined(inputs)}"
+        scored += f" of predicting each taxon by {method.refit_word} on {joined(inputs)}"
     said = [
-        f"The network was inferred on all kept samples by {how}.",
-        f"Its {level}{value} was chosen by {folds}-fold cross-validation, on the {scored}.",
+        f"The network was inferred on all kept samples by {method.describe(recipe)}.",
+        f"Its {method.level_word}{value} was chosen by {folds}-fold cross-validation, "
+        f"on the {scored}.",
     ]
     if recipe.cautious:
         said.append(
@@ -117,7 +101,7 @@ def _network(findings: Findings) -> list[str]:
     units = "groups" if findings.samples.table.groups else "samples"
     return [
         *said,
-        f"An edge's weight is {WEIGHTS.get(network.method, 'that given by the method')}.",
+        f"An edge's weight is {method.weight}.",
         f"Each edge's selection frequency and sign agreement were measured over {SUBSAMPLES} "
         f"subsamples, each of {confidence.SHARE:.0%} of the {units}.",
         "Modules were found by the Louvain method, ignoring negative edges.",

@@ -13,6 +13,7 @@ from mcvlib import plots
 from mcvlib.app.report.findings import joined, title
 from mcvlib.app.report.page import render
 from mcvlib.app.report.saving import save_figure, save_table
+from mcvlib.methods import BASELINES
 from mcvlib.plots.style import GREY, METHOD_STYLES, Figure, caption, legend
 
 _COLUMNS = {"taxa": "taxa_in", "method": "headline_method"}  # Results use these names too.
@@ -62,7 +63,7 @@ def _gather(entries: list[dict[str, Any]], parameters: list[dict[str, Any]]) -> 
 
 def _figure(summary: pd.DataFrame) -> Figure:
     runs = pd.Index(summary["run"].unique())
-    networks = summary[~summary["method"].isin(["featureless", "depth"])]
+    networks = summary[~summary["method"].isin(BASELINES)]
     height = min(1.5 + 0.5 * len(runs), _TALLEST)
     figure, (gain, edges) = plots.panels(2, size=(5.2, height), sharey=True)
     methods = networks.groupby("method", sort=False)

@@ -12,9 +12,10 @@ import pandas as pd
 from mcvlib import plots, topology
 from mcvlib._utils.checks import counted
 from mcvlib.app.report.findings import REPRODUCIBLE, Findings, joined
-from mcvlib.app.report.methods_text import SUBSAMPLES, WEIGHTS, methods_paragraph
+from mcvlib.app.report.methods_text import SUBSAMPLES, methods_paragraph
 from mcvlib.app.report.saving import save_figure, save_table
 from mcvlib.evaluation import confidence
+from mcvlib.methods import METHODS
 from mcvlib.network import Network
 
 MOST_ROWS = 12  #: of any table on the page; the CSV files hold the rest
@@ -51,7 +52,7 @@ def write_report(findings: Findings, record: dict[str, Any], folder: Path) -> di
         hubs=topology.hubs(network),
         explorer=None if network.edges.empty else plots.interactive(network, layout=layout).html(),
         paragraph=methods_paragraph(findings, record),
-        weight=WEIGHTS.get(network.method),
+        weight=METHODS[network.method].weight,
         resampling={"count": SUBSAMPLES, "share": confidence.SHARE, "enough": REPRODUCIBLE},
         witnesses=joined([*dict.fromkeys([network.method, *confidence.WITNESSES])]),
         notebooks=[path.stem for path in sorted(folder.glob("notebooks/*.ipynb"))],

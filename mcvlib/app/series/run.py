@@ -20,8 +20,9 @@ from mcvlib.evaluation import conditions
 from mcvlib.methods import METHODS
 from mcvlib.tables.readers import load
 from mcvlib.tables.table import Table
+from mcvlib.training.filter import prepare
 from mcvlib.training.recipe import RECIPES, Recipe
-from mcvlib.training.samples import Samples, prepare
+from mcvlib.training.samples import Samples
 
 #: Forests are left out, unless asked for, when samples x taxa x taxa after filtering exceeds this.
 FOREST_LIMIT = 5_000_000

@@ -9,7 +9,6 @@ from typing import Any, Self
 from mcvlib._utils.spelling import option
 from mcvlib.training.recipe import RECIPES
 
-BASELINES = ("featureless", "depth")
 _YES_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -56,7 +55,7 @@ def _one_of(*choices: str) -> Callable[[Any], str]:
 def _method(value: Any) -> str:
     from mcvlib.methods import METHODS  # Slow to import, and `mcv --help` has no need of it.
 
-    return _one_of(*(name for name in METHODS if name not in BASELINES))(value)
+    return _one_of(*(name for name, method in METHODS.items() if not method.baseline))(value)
 
 
 _share = _number(float, lambda x: 0 <= x <= 1, "a share from 0 to 1, such as 0.1 for 10%")
@@ -103,7 +102,7 @@ class Settings:
         None, _share, "SHARE", "set aside samples below this share of the median depth"
     )
     method: str = _setting(
-        "lasso", _method, "NAME", "the headline network: pearson, spearman, lasso, ggm or forest"
+        "lasso", _method, "NAME", "the headline network: a method, such as lasso or ggm"
     )
     forests: bool | None = _setting(
         None, yes_no, "", "include random forests, which large tables leave out by default"

@@ -19,7 +19,7 @@ from mcvlib.app.cli import main
 from mcvlib.app.report import page
 from mcvlib.app.series import notebooks, pipeline
 from mcvlib.app.series import run as runs
-from mcvlib.tuning import fitting
+from mcvlib.tuning import tuner
 
 START = "import mcvlib as mcv\nrun = mcv.start(globals())"
 
@@ -83,7 +83,7 @@ def test_notebooks_get_this_python_the_settings_and_the_runs_fits(
     assert len(pd.read_csv("a {b}/tables/01_scores.csv")) == 6
 
     tiny_series()
-    monkeypatch.setattr(fitting, "_fit", None)
+    monkeypatch.setattr(tuner, "_fit", None)
     assert main(command) == 0
     assert not Path("a {b}/tables").exists()
 

@@ -1,0 +1,96 @@
+"""The one tuner: walk a method's path, and let validation error choose a level."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import diags_array
+
+from mcvlib._utils.cache import remember
+from mcvlib._utils.parallel import progress, workers
+from mcvlib.methods.base import Method, Step, empty_step
+from mcvlib.methods.matrices import as_rows, pair_mean, rescaled
+from mcvlib.training.sets import Training
+from mcvlib.training.transform import NEGLIGIBLE
+from mcvlib.tuning.choice import choose, has_turned
+from mcvlib.tuning.paired import paired_difference
+from mcvlib.tuning.walk import walk
+
+SMALL_TABLE = 40_000  # cells; with fewer, workers spend longer taking turns than they save
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A method's network on one training set, and how it was chosen.
+
+    Attributes:
+        step: The network.
+        tuning: Columns of equal length: level, subtrain, validation, se, edges.
+        gain: For each taxon, the share of the empty network's validation error that is gone.
+        at_path_end: The chosen level was the last, so a denser network might predict better.
+    """
+
+    step: Step
+    tuning: dict[str, np.ndarray]
+    gain: np.ndarray | None = None
+    at_path_end: bool = False
+
+
+def fit(method: Method, train: Training, cache: Path | None = None) -> Fit:
+    """Tune a method on the inner folds, and fit it on all of the training set."""
+
+    def key() -> tuple:
+        return repr(method), train.folds, train.seed, train.samples.key
+
+    small = train.samples.values.size < SMALL_TABLE and not method.heavy
+    with workers(1) if small else nullcontext():
+        return remember(cache if method.cacheable else None, key, lambda: _fit(method, train))
+
+
+def _fit(method: Method, train: Training) -> Fit:
+    recipe, groups, per_taxon = train.recipe, train.groups, method.per_taxon(train.recipe)
+    if step := method.untuned(train):
+        return Fit(step, {})
+    if method.level is not None:
+        return Fit(next(method.path(train, [method.level], {})), {})
+
+    levels, steps, scores = method.levels(train), [], []
+    for step, score in progress(walk(method, train, levels), method.name, len(levels) + 1):
+        steps.append(step)
+        scores.append(score)
+        losses = [each.by_sample for each in scores]
+        # Near as many neighbours as samples, a refit is exact and stops charging for false edges.
+        saturated = recipe.refit and 2 * step.edges / train.taxa > train.n / 2
+        if saturated or (recipe.stop_early and not per_taxon and has_turned(losses, groups)):
+            break
+
+    best = choose(losses, groups, cautious=recipe.cautious)
+    step, errors = steps[best], scores[best].by_taxon
+    if per_taxon:
+        by_taxon = np.array([score.by_taxon for score in scores])
+        step, errors = _combine(steps, by_taxon.argmin(axis=0), train), by_taxon.min(axis=0)
+    tuning = {
+        "level": np.array([each.level for each in steps]),
+        "subtrain": np.array([score.subtrain for score in scores]),
+        "validation": np.array([loss.mean() for loss in losses]),
+        "se": np.array([paired_difference(losses[0], loss, groups).se for loss in losses]),
+        "edges": np.array([each.edges for each in steps]),
+    }
+    return Fit(step, tuning, gain_over(scores[0].by_taxon, errors), best == len(steps) - 1 > 0)
+
+
+def gain_over(baseline: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """The share of the baseline's error that is gone; 0 where there was none."""
+    return np.divide(
+        baseline - errors, baseline, out=np.zeros(len(errors)), where=baseline > NEGLIGIBLE
+    )
+
+
+def _combine(steps: list[Step], choice: np.ndarray, train: Training) -> Step:
+    """One network, with each taxon's coefficients from its own best step."""
+    coefficients = empty_step(train.taxa).weights
+    for k in np.unique(choice):
+        coefficients += diags_array((choice == k).astype(float)) @ steps[k].coefficients
+    weights = pair_mean(rescaled(as_rows(coefficients), 1 / train.correlation()[1]))
+    return Step(np.nan, weights, coefficients)
