@@ -27,7 +27,7 @@ dependencies:
   - papermill>=2.6
   - platformdirs>=4.0
   - plotly>=6.0
-  - pooch>=1.8
+  - pooch>=1.8.2
   - psutil>=5.9
   - pyyaml>=6.0
   - scikit-learn>=1.6

@@ -11,6 +11,8 @@ import pandas as pd
 
 from mcvlib._utils import resources
 
+RETRIES, SILENCE_SECONDS = 2, 30  #: of a download; pooch pauses a second or two before each retry
+
 
 @cache
 def registry() -> dict[str, dict[str, Any]]:
@@ -48,16 +50,22 @@ def _path(name: str, url: str = "", sha256: str = "") -> Path:
 
     import pooch
 
+    file = f"{sha256[:8]}-{name}"
+    store = pooch.Pooch(pooch.os_cache("mcvlib"), "", {file: sha256}, {file: url}, RETRIES)
+    by_hand = "in a folder, and set the environment variable MCVLIB_DATA to the folder."
     try:
-        return Path(
-            pooch.retrieve(
-                url, f"sha256:{sha256}", f"{sha256[:8]}-{name}", pooch.os_cache("mcvlib")
-            )
-        )
-    except (OSError, ValueError) as error:  # requests raises OSError; a wrong hash, ValueError
+        return Path(store.fetch(file, downloader=pooch.HTTPDownloader(timeout=SILENCE_SECONDS)))
+    except OSError as error:  # All that requests raises.
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        cause = f"HTTP {status}" if status else type(error).__name__
         raise ValueError(
-            f"Could not download {url} ({type(error).__name__}). Try again, or save that file in "
-            "a folder and set the environment variable MCVLIB_DATA to the folder."
+            f"Could not download {url} ({cause}). Try again later, or save that file {by_hand}"
+        ) from error
+    except ValueError as error:
+        raise ValueError(
+            f"What {url} serves is not the published file, whose SHA-256 is {sha256}. Either it "
+            "has changed, or a proxy or a login page answered in its place. Save a true copy as "
+            f"{name} {by_hand}"
         ) from error
 
 

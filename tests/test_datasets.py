@@ -2,6 +2,7 @@ import gc
 import hashlib
 import http.server
 import threading
+import time
 
 import pandas as pd
 import pooch
@@ -20,7 +21,10 @@ def server(monkeypatch, tmp_path):
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             site.requests += 1
-            self.send_response(site.status)
+            if site.silent:
+                self.rfile.read()  # until the client hangs up
+                return
+            self.send_response(503 if site.requests <= site.busy else site.status)
             self.end_headers()
             self.wfile.write(site.content)
 
@@ -29,6 +33,8 @@ def server(monkeypatch, tmp_path):
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as site:
         site.requests, site.status, site.content = 0, 200, CONTENT
+        site.busy, site.silent = 0, False
+        monkeypatch.setattr(time, "sleep", lambda _: None)
         site.url = f"http://127.0.0.1:{site.server_port}/tiny.csv"
         file = {"name": "tiny.csv", "url": site.url, "sha256": hashlib.sha256(CONTENT).hexdigest()}
         entry = {"about": "A", "credit": "B", "taxa_in": "columns", "files": {"counts": file}}
@@ -48,14 +54,26 @@ def test_a_data_set_is_downloaded_once(server):
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")  # pooch leaves a refused response open
-@pytest.mark.parametrize("fault", ["offline", "gone", "changed"])
-def test_a_failed_download_names_the_url_and_the_variable(server, tmp_path, fault):
-    if fault == "offline":
+def test_a_busy_server_is_asked_again(server):
+    server.busy = 2
+    assert mcv.load("tiny").counts.shape == (2, 2)
+    gc.collect()
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+@pytest.mark.parametrize("fault", ["ConnectionError", "HTTP 404", "Timeout", "not the published"])
+def test_a_failed_download_names_the_url_and_the_cause(server, tmp_path, monkeypatch, fault):
+    if fault == "ConnectionError":
         server.shutdown()
         server.server_close()
-    server.status, server.content = (404, CONTENT) if fault == "gone" else (200, b"other")
-    with pytest.raises(ValueError, match=f"{server.url}.*MCVLIB_DATA"):
+    if fault == "Timeout":
+        server.silent = True
+        monkeypatch.setattr(datasets, "SILENCE_SECONDS", 0.05)
+    server.status, server.content = (404, CONTENT) if fault == "HTTP 404" else (200, b"other")
+    with pytest.raises(ValueError, match=f"{server.url}.*{fault}.*MCVLIB_DATA") as raised:
         mcv.load("tiny")
+    assert ("again" in str(raised.value)) == (fault != "not the published")
+    del raised
     gc.collect()
     assert not list(tmp_path.rglob("*.csv"))
 
