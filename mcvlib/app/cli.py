@@ -1,6 +1,7 @@
 """The mcv command."""
 
 import argparse
+import io
 import shlex
 import signal
 import sys
@@ -149,6 +150,8 @@ def _parse(arguments: Sequence[str] | None) -> dict[str, Any]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0 for success, 1 for a failure, 2 for bad input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A console may lack a letter of a file's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # A cluster ends a job with SIGTERM, which deserves the same tidying as Ctrl-C.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
