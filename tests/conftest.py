@@ -44,3 +44,40 @@ def network_of():
         )
 
     return make
+
+
+@pytest.fixture(scope="session")
+def assert_same():
+    """Asserts that two nested values are equal in every bit and type."""
+    from dataclasses import fields, is_dataclass
+
+    import numpy as np
+    import pandas as pd
+    from scipy.sparse import issparse
+
+    exact = {"check_exact": True, "check_index_type": True, "check_freq": False}
+
+    def same(found, wanted):
+        assert type(found) is type(wanted)
+        if isinstance(wanted, pd.DataFrame):
+            pd.testing.assert_frame_equal(found, wanted, check_column_type=True, **exact)
+        elif isinstance(wanted, pd.Series):
+            pd.testing.assert_series_equal(found, wanted, **exact)
+        elif isinstance(wanted, pd.Index):
+            pd.testing.assert_index_equal(found, wanted, exact=True)
+        elif isinstance(wanted, np.ndarray):
+            np.testing.assert_array_equal(found, wanted, strict=True)
+        elif issparse(wanted):
+            same(found.toarray(), wanted.toarray())
+        elif is_dataclass(wanted):
+            for each in fields(wanted):
+                same(getattr(found, each.name), getattr(wanted, each.name))
+        elif isinstance(wanted, dict):
+            same(list(found.items()), list(wanted.items()))
+        elif isinstance(wanted, list | tuple):
+            for pair in zip(found, wanted, strict=True):
+                same(*pair)
+        else:
+            assert repr(found) == repr(wanted)
+
+    return same
