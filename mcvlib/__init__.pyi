@@ -8,6 +8,7 @@ from . import topology as topology
 from . import training as training
 from . import tuning as tuning
 from .app.series.run import start as start
+from .app.stored.retrieval import read as read
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.comparison import compare as compare
 from .evaluation.conditions import Conditions as Conditions

@@ -1,14 +1,17 @@
 """Results as files for other programs: GraphML for Cytoscape and Gephi, CSV for spreadsheets."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 from pandas.api.types import is_integer_dtype, is_list_like, is_numeric_dtype
 
+from mcvlib._utils.quoting import inert, restored
 from mcvlib.network import Network
 
-_FORMULA = re.compile(r"\s*[=+\-@]|['\t\r]")
+_IDS = ("source", "target", "source_label", "target_label", "taxon", "label", "sample", "id")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -51,6 +54,34 @@ def write_csv(table: pd.DataFrame | pd.Series, path: str | Path) -> None:
     pd.concat(columns, axis=1).to_csv(path, header=header, index=False, encoding="utf-8-sig")
 
 
+def read_csv(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
+    """Read a table that :func:`write_csv` wrote, with ids such as 007 or NA as they were.
+
+    Args:
+        path: The file.
+        text: Columns to keep as text even if they hold only numbers, beside those that hold ids.
+
+    Example:
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     write_csv(pd.DataFrame({"taxon": ["007", "NA"], "degree": 2}), f"{folder}/t.csv")
+        ...     read_csv(f"{folder}/t.csv").to_dict("list")
+        {'taxon': ['007', 'NA'], 'degree': [2, 2]}
+    """
+    table = pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""])
+    table, texts = table.rename(columns=restored), {*_IDS, *text}
+    for name, cells in table.items():
+        table[name] = cells.map(restored, na_action="ignore").astype(cells.dtype)
+        if name in texts:
+            continue
+        if len(cells) and cells.isin(["True", "False"]).all():
+            table[name] = cells == "True"
+        for kind in (float, int):
+            with suppress(ValueError, OverflowError):
+                table[name] = cells.to_numpy(object, na_value="nan").astype(kind)
+    return table
+
+
 def as_cell(value: object) -> object:
     """A single value as it is, and several as one text.
 
@@ -62,4 +93,4 @@ def as_cell(value: object) -> object:
 
 def _inert(value: object) -> object:
     value = as_cell(value)
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return inert(value) if isinstance(value, str) else value

@@ -10,6 +10,7 @@ import pandas as pd
 
 from mcvlib import topology
 from mcvlib._utils.checks import counted
+from mcvlib.result import Result
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -18,7 +19,7 @@ TUNING_COLUMNS = ["level", "subtrain", "validation", "se", "edges"]
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class Network(Result):
     """An inferred network. Edges are associations, not proof of interaction.
 
     Attributes:

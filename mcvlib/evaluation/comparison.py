@@ -16,6 +16,7 @@ from mcvlib.evaluation.limits import check_size
 from mcvlib.evaluation.outer import Tested, cross_validate
 from mcvlib.methods import Step
 from mcvlib.network import Network
+from mcvlib.result import Result
 from mcvlib.tables.table import Table
 from mcvlib.training.filter import prepare
 from mcvlib.training.folds import INNER_FOLDS, OUTER_FOLDS, check_enough
@@ -26,7 +27,7 @@ from mcvlib.tuning.tuner import Fit, gain_over
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Result):
     """Test errors of several methods on the same folds.
 
     Attributes:
@@ -148,7 +149,7 @@ def compare(
             "denser network might predict better."
             for name, count in at_end.items()
         ),
-    )
+    ).made_with(samples.recipe, seed)
 
 
 def fold_rows(tested: dict[str, list[Tested]]) -> pd.DataFrame:

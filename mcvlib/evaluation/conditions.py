@@ -15,6 +15,7 @@ from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.permutation import Outcome, permutation_test
 from mcvlib.methods import Method
 from mcvlib.network import Network
+from mcvlib.result import Result
 from mcvlib.tables import metadata
 from mcvlib.tables.table import Table, as_table
 from mcvlib.training.filter import prepare
@@ -29,7 +30,7 @@ MIN_SAMPLES, MIN_GROUPS, MAX_CONDITIONS, MAX_TAXA = 15, 5, 12, 4000
 
 
 @dataclass(frozen=True, eq=False)
-class Conditions:
+class Conditions(Result):
     """The networks of several conditions, and a test of whether they differ.
 
     Attributes:
@@ -122,7 +123,7 @@ def compare_conditions(
         statistic=outcome.statistic,
         null=outcome.null,
         notes=(*notes, *samples.notes, *_limits(summary, outcome)),
-    )
+    ).made_with(samples.recipe, seed)
 
 
 def usable_conditions(

@@ -75,7 +75,7 @@ def edge_confidence(
         sign_agreement=agreeing / np.where(selected, selected, np.nan),
         found_by=pd.Series([", ".join(names) for names in found_by], dtype=str),
     )
-    return replace(network, edges=edges)
+    return replace(network, edges=edges).made_with(samples.recipe, seed)
 
 
 def _resample(

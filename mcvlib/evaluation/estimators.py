@@ -72,7 +72,8 @@ class NetworkEstimator(TransformerMixin, BaseEstimator):
         method, table = self._method(), self._table(X, reset=True)
         settings = self.recipe, self.inner_folds, self.random_state, self.n_jobs
         train, fitted = tuned(table, method, *settings)
-        self.network_ = describe(method.name, method, fitted, train.samples)
+        network = describe(method.name, method, fitted, train.samples)
+        self.network_ = network.made_with(train.recipe, train.seed)
         self.taxa_, self.level_ = train.samples.taxa, self.network_.level
         self._columns = table.counts.columns
         self.n_features_in_ = len(self._columns)

@@ -46,7 +46,8 @@ def infer(
     """
     chosen = as_method(method)
     train, fitted = tuned(data, chosen, recipe, inner_folds, random_state, n_jobs)
-    return describe(name_of(chosen), chosen, fitted, train.samples)
+    network = describe(name_of(chosen), chosen, fitted, train.samples)
+    return network.made_with(train.recipe, train.seed)
 
 
 def tuned(

@@ -13,6 +13,7 @@ from mcvlib.evaluation.arguments import MethodsLike, as_methods
 from mcvlib.evaluation.comparison import fold_rows
 from mcvlib.evaluation.limits import check_size
 from mcvlib.evaluation.outer import cross_validate
+from mcvlib.result import Result
 from mcvlib.tables.table import Table
 from mcvlib.training.filter import prepare
 from mcvlib.training.folds import (
@@ -29,7 +30,7 @@ SMALLEST_SIZE = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Study(Result):
     """Comparisons on subsamples of several sizes.
 
     Attributes:
@@ -106,7 +107,7 @@ def sample_size_study(
     columns = ["size", "subsample", "samples", *results[0].columns]
     return Study(
         errors.sort_values("size", kind="stable", ignore_index=True)[columns], samples.notes
-    )
+    ).made_with(samples.recipe, seed)
 
 
 def default_sizes(groups: np.ndarray, outer_folds: int = OUTER_FOLDS) -> list[int]:

@@ -5,22 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from mcvlib.app.series.grid import labels
-from mcvlib.app.series.output import Output, free_output
+from mcvlib.app.series.output import BATCH_RECORD, Output, free_output
 from mcvlib.app.series.pipeline import Say, check, produce
 from mcvlib.app.series.record import identity, versions
 from mcvlib.app.series.run import Run, connect, folder_name
 from mcvlib.app.series.settings import Settings
-
-RECORD = "batch.json"
 
 
 def run_batch(runs: list[Settings], out: str | None = None, say: Say = print) -> Output:
     """Do every run that can be done. The record says of each where it is, or why it failed."""
     record: dict[str, Any] = {"parameters": [settings.analysis() for settings in runs]}
     if out:
-        output = Output(Path(out).expanduser(), RECORD)
+        output = Output(Path(out).expanduser(), BATCH_RECORD)
     else:
-        output = free_output(Path("results", "batch"), record, RECORD)
+        output = free_output(Path("results", "batch"), record, BATCH_RECORD)
     names = labels(runs)
     with connect(runs[0]), output.staged(record) as folder:
         # Problems are named at the start, while someone is still watching.

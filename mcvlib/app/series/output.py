@@ -8,7 +8,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -18,7 +18,9 @@ from filelock import FileLock, Timeout
 
 from mcvlib._utils.checks import listing
 
-PAGE, UNFINISHED = "index.html", ".mcv-unfinished"
+#: Of the folder. A record that states none has format 1, which lacks the saved results.
+FORMAT = 2
+PAGE, SAVED, BATCH_RECORD, UNFINISHED = "index.html", "saved", "batch.json", ".mcv-unfinished"
 _OURS = ("figures", "tables", "notebooks", "network.graphml", PAGE)
 
 
@@ -82,35 +84,54 @@ class Output:
             shutil.rmtree(files, ignore_errors=True)  # what a killed run left
             (files / "results").mkdir(parents=True)
             yield files / "results"
-            self._publish(files / "results", files / "old", record)
+            self._seal(files / "results", record)
+            try:
+                self._publish(files / "results", files / "old", record)
+            except OSError as error:
+                raise self._blocked(error, files) from error
         finally:
             shutil.rmtree(files, ignore_errors=True)
             lock.release()
             (work / "lock").unlink(missing_ok=True)
             _remove_if_empty([work, *made])
 
-    def _publish(self, new: Path, old: Path, record: dict[str, Any]) -> None:
-        """Move the old files out, then the new ones in. The page leaves first and comes last."""
+    def _seal(self, new: Path, record: dict[str, Any]) -> None:
         paths = sorted(path for path in new.rglob("*") if path.is_file())
         record["files"] = {path.relative_to(new).as_posix(): _hash(path) for path in paths}
-        text = json.dumps(record, indent=2, ensure_ascii=False, allow_nan=False)
+        text = json.dumps(
+            {"format": FORMAT} | record, indent=2, ensure_ascii=False, allow_nan=False
+        )
         (new / self.record_name).write_text(text + "\n", encoding="utf-8")
+
+    def _publish(self, new: Path, old: Path, record: dict[str, Any]) -> None:
+        """Move the old files out, then the new ones in. The page leaves first and comes last."""
         self.check(record["files"])
         leaving = [name for name in self._in_order(self.record()) if self._holds(name)][::-1]
         moves = [(self.folder / name, old / name) for name in leaving]
         moves += [(new / name, self.folder / name) for name in self._in_order(record)]
-        begun = []
         try:
-            for source, target in moves:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                begun.append((source, target))
-                source.rename(target)
+            with ExitStack() as undo:
+                for source, target in moves:
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    undo.callback(_move_back, source, target)
+                    source.rename(target)
+                undo.pop_all()
         except BaseException:
-            for source, target in reversed(begun):
-                if not source.exists():
-                    target.rename(source)
+            if any(path.is_file() for path in old.rglob("*")):  # Even undoing failed.
+                old.rename(_unused(self.folder / "old-results"))
             raise
         _remove_if_empty({(self.folder / name).parent for name in leaving})
+
+    def _blocked(self, error: OSError, files: Path) -> OSError:
+        """Keep new results that cannot take their place: Windows moves no file that is open."""
+        (files / "results").rename(kept := _unused(self.folder / "new-results"))
+        named = [str(each) for each in (error.filename, error.filename2) if each]
+        file = next((name for name in named if UNFINISHED not in name), self.folder)
+        return OSError(
+            f"Could not replace {file} ({error.strerror or error}). Is it open in another program, "
+            f"such as Excel? The earlier results are kept, and the new ones are in {kept}. To "
+            "put them in place, close the file and run the command again."
+        )
 
     def _in_order(self, record: dict[str, Any]) -> list[str]:
         files = sorted(record.get("files", ()), key=lambda name: name == PAGE)
@@ -125,14 +146,36 @@ def free_output(
     folder: Path, identity: dict[str, Any], record_name: str = Output.record_name
 ) -> Output:
     """The first of folder, folder-2, ... that is unused or holds this very analysis, unedited."""
-    for number in count(1):
-        path = folder.with_name(f"{folder.name}-{number}") if number > 1 else folder
+    for path in _numbered(folder):
         output = Output(path, record_name)
         record = output.record()
-        same = not record or all(record.get(key) == value for key, value in identity.items())
+        same = not record or _stated({key: record.get(key) for key in identity}) == _stated(
+            identity
+        )
         if same and not path.is_file() and not output.obstacles():
             break
     return output
+
+
+def _stated(value: Any) -> Any:
+    """Without the settings that were not given, which an earlier version may not have had."""
+    if isinstance(value, dict):
+        return {key: _stated(each) for key, each in value.items() if each not in (None, [])}
+    return list(map(_stated, value)) if isinstance(value, list) else value
+
+
+def _numbered(folder: Path) -> Iterator[Path]:
+    yield folder
+    yield from (folder.with_name(f"{folder.name}-{number}") for number in count(2))
+
+
+def _unused(folder: Path) -> Path:
+    return next(path for path in _numbered(folder) if not _exists(path))
+
+
+def _move_back(source: Path, target: Path) -> None:
+    if not source.exists():
+        target.rename(source)
 
 
 def _exists(path: Path) -> bool:

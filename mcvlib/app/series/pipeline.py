@@ -14,7 +14,8 @@ from joblib import cpu_count
 from mcvlib import datasets
 from mcvlib._utils.checks import counted
 from mcvlib.app.report.findings import Findings
-from mcvlib.app.series.output import Output, free_output
+from mcvlib.app.series.output import SAVED, Output, free_output
+from mcvlib.app.series.privacy import hide_paths
 from mcvlib.app.series.record import identity, new_record
 from mcvlib.app.series.run import FOREST_LIMIT, Run, connect, folder_name
 from mcvlib.app.series.settings import Settings
@@ -22,6 +23,7 @@ from mcvlib.evaluation.comparison import compare
 from mcvlib.evaluation.conditions import compare_conditions
 from mcvlib.evaluation.confidence import edge_confidence
 from mcvlib.export import write_graphml
+from mcvlib.result import Result
 from mcvlib.training.folds import OUTER_FOLDS, check_enough
 
 Say = Callable[[str], None]
@@ -62,7 +64,10 @@ def produce(run: Run, output: Output, say: Say) -> None:
     with output.staged(record) as folder:
         findings = _analyse(run, say)
         write_graphml(findings.network, folder / "network.graphml")  # It can refuse a name.
-        _execute_notebooks(run, folder, say)
+        for name, found in vars(findings).items():
+            if isinstance(found, Result):
+                found.save(folder / SAVED / f"{name}.zip")
+        _execute_notebooks(run, folder, output.folder, say)
         if _stamps(run.settings) != inputs:
             raise RuntimeError("An input file changed during the run. Run the command again.")
         say("Writing the report")
@@ -95,7 +100,7 @@ def _analyse(run: Run, say: Say) -> Findings:
     return Findings(run.samples, network, comparison, conditions, tuple(_left_out(run)))
 
 
-def _execute_notebooks(run: Run, folder: Path, say: Say) -> None:
+def _execute_notebooks(run: Run, folder: Path, final: Path, say: Say) -> None:
     import nbformat
 
     from mcvlib.app.report.notebook_page import write_page
@@ -104,7 +109,8 @@ def _execute_notebooks(run: Run, folder: Path, say: Say) -> None:
     numbers = set(range(1, _LAST_NOTEBOOK + 1)) - (set() if run.forests else {_FOREST_NOTEBOOK})
     chosen = [path for path in notebooks.series() if int(path.name[:2]) in numbers]
     # A relative `out` lets a reader rerun a finished notebook without touching these results.
-    settings = replace(run.settings, **_input_paths(run.settings), out=folder.name)
+    paths = _input_paths(run.settings)
+    settings = replace(run.settings, **paths, out=folder.name)
     usual = Settings().as_dict()
     parameters = {name: value for name, value in settings.as_dict().items() if value != usual[name]}
     (folder / "notebooks").mkdir()
@@ -116,6 +122,8 @@ def _execute_notebooks(run: Run, folder: Path, say: Say) -> None:
             executed = notebooks.execute(target, target, parameters, cwd=folder.parent)
         except Exception as error:
             raise RuntimeError(_failure(target, error)) from error
+        hide_paths(executed, parameters | paths, final / "notebooks")
+        nbformat.write(executed, target)
         write_page(executed, target.with_suffix(".html"), {path.name for path in chosen})
         return source.stem
 

@@ -131,3 +131,38 @@ def test_the_default_folder_is_reused_only_by_the_same_analysis(output):
     fill(output.folder, {"index.html": "edited"})
     assert not output.intact()
     assert free_output(output.folder, {"seed": 1}).folder.name == "out-2"
+
+
+def hold_open(monkeypatch, is_held):
+    """As on Windows, where a file that another program has open cannot be moved."""
+    rename = Path.rename
+
+    def refusing(source, target):
+        if is_held(source):
+            raise PermissionError(13, "It is being used", str(source), None, str(target))
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", refusing)
+
+
+def test_a_file_open_in_excel_is_named_and_both_results_are_kept(output, contents, monkeypatch):
+    before, held = contents(output.folder), output.folder / "figures" / "a.png"
+    hold_open(monkeypatch, lambda source: source == held)
+    with pytest.raises(OSError, match=r"out.figures.a\.png.*Excel.*new-results"):
+        publish(output, SECOND)
+    assert before.items() <= contents(output.folder).items()
+    assert output.intact()
+    assert Output(output.folder / "new-results").intact()
+    assert (output.folder / "new-results" / "index.html").read_text() == "second"
+    monkeypatch.undo()
+    publish(output, SECOND)
+    assert (output.folder / "index.html").read_text() == "second"
+
+
+def test_an_old_file_that_cannot_be_moved_back_is_kept(output, monkeypatch):
+    hold_open(monkeypatch, lambda path: UNFINISHED in path.parts and path.name == "a.png")
+    with pytest.raises(OSError, match="Could not replace"):
+        publish(output, SECOND)
+    assert (output.folder / "old-results/figures/a.png").read_text() == "a"
+    assert (output.folder / "tables/old.csv").read_text() == "old"
+    assert Output(output.folder / "new-results").intact()

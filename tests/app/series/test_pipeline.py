@@ -51,6 +51,13 @@ def test_from_files_to_report_through_the_real_notebooks(study, capsys):
     assert edges["weight"].tolist() == pytest.approx(expected["weight"].tolist())
     assert nx.read_graphml(folder / "network.graphml").size() == len(edges)
 
+    found = mcv.read(folder)
+    assert found.network.edges["weight"].tolist() == expected["weight"].tolist()
+    assert (found.conditions.column, found.comparison.best) == ("site", record["results"]["best"])
+    assert found.tables["edges"]["source"].tolist() == edges["source"].tolist()
+    for path in filter(Path.is_file, folder.rglob("*")):
+        assert Path.cwd().name.encode() not in path.read_bytes(), path
+
     executed = sorted(folder.glob("notebooks/*.ipynb"))
     assert [path.name[:2] for path in executed] == ["01", "02", "03", "05", "06"]
     for path in executed:
@@ -71,7 +78,8 @@ def test_notebooks_get_this_python_the_settings_and_the_runs_fits(
         n01_fits=[
             START,
             ("lesson", "raise SystemError"),
-            "mcv.tuning._fit = None  # Any fit that is not in the cache now fails.",
+            "from mcvlib._utils import cache",
+            "cache._store = lambda *_: 1 / 0  # Any fit that is not in the cache now fails.",
             "run.save(mcv.compare(run.table, run.methods, **run.options).summary, '01_scores')",
             "run.save(mcv.infer(run.table, run.method, **run.options).edges, '01_edges')",
         ],
@@ -81,6 +89,13 @@ def test_notebooks_get_this_python_the_settings_and_the_runs_fits(
     command = ["run", *study, "--seed", "5", "--method", "ggm", "--out", "a {b}"]
     assert main(command) == 0
     assert len(pd.read_csv("a {b}/tables/01_scores.csv")) == 6
+
+    finished = Path("a {b}/notebooks/01_fits.ipynb")
+    with notebooks.side_by_side(1) as pool:
+        pool.submit(
+            notebooks.execute, finished, Path("again.ipynb"), {}, cwd=finished.parent
+        ).result()
+    assert Path("a {b}/notebooks/results/tables/01_edges.csv").exists()
 
     tiny_series()
     monkeypatch.setattr(tuner, "_fit", None)
@@ -208,3 +223,5 @@ def test_a_batch_outlives_its_failures_and_resumes(study, tiny_series, capsys, m
     )
     assert main(command) == 1
     assert "2 of 3 runs finished" in capsys.readouterr().out
+    seeds = {name: each.network.seed for name, each in mcv.read("results/batch").items()}
+    assert seeds == {"gut.csv seed=1": 1, "gut.csv seed=2": 2}

@@ -1,0 +1,1 @@
+"""Opening results again: a saved file, or a folder that the command wrote."""
