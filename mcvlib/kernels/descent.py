@@ -143,8 +143,12 @@ def _regress(
             active[a], beta[a], penalty[a] = j, 0.0, np.inf
         for a in range(width):
             gradient[a], order[a] = targets[j, active[a]], a
+        for a in range(0, size, 4):
+            p, q, r, s = active[a], active[a + 1], active[a + 2], active[a + 3]
             for b in range(width):
-                block[a, b] = gram[active[a], active[b]]
+                i = active[b]
+                four = gram[p, i], gram[q, i], gram[r, i], gram[s, i]
+                block[a, b], block[a + 1, b], block[a + 2, b], block[a + 3, b] = four
         _subtract(gradient, width, block, order, beta, size)
         if not _settle(gradient, width, block, order, beta, penalty, size, tolerance, roughness):
             return size, np.inf
@@ -163,8 +167,8 @@ def _regress(
             roughness = 0.0
         for i in range(taxa if waiting else 0):
             if abs(gradient[i]) > barrier[i] + tolerance:
-                step = _shrink(gradient[i], barrier[i])
-                active[size], beta[size], penalty[size] = i, step, barrier[i]
+                active[size], beta[size], penalty[size] = i, 0.0, barrier[i]
+                step = _move(beta, penalty, size, gradient[i], 0.0)
                 barrier[i], size = np.inf, size + 1
                 _catch_up(gram, i, behind, j)
                 for k in range(taxa):
@@ -245,11 +249,11 @@ def _settle(
         for k in range(fours):
             p = order[k]
             q, r, s = np.uint32(p + 1), np.uint32(p + 2), np.uint32(p + 3)
-            dp = _move(beta, penalty, p, gradient[p])
-            dq = _move(beta, penalty, q, gradient[q] - dp * block[p, q])
-            dr = _move(beta, penalty, r, gradient[r] - dp * block[p, r] - dq * block[q, r])
-            left = gradient[s] - dp * block[p, s] - dq * block[q, s] - dr * block[r, s]
-            ds = _move(beta, penalty, s, left)
+            dp = _move(beta, penalty, p, gradient[p], 0.0)
+            dq = _move(beta, penalty, q, gradient[q], dp * block[p, q])
+            dr = _move(beta, penalty, r, gradient[r] - dp * block[p, r], dq * block[q, r])
+            left = gradient[s] - dp * block[p, s] - dq * block[q, s]
+            ds = _move(beta, penalty, s, left, dr * block[r, s])
             largest = max(largest, max(max(abs(dp), abs(dq)), max(abs(dr), abs(ds))))
             _subtract_four(gradient, width, block, (p, q, r, s), (dp, dq, dr, ds))
         if done == 0:
@@ -260,16 +264,14 @@ def _settle(
 
 
 @njit(inline="always")
-def _shrink(value: float, penalty: float) -> float:
-    return value - min(max(value, -penalty), penalty)
+def _move(beta: np.ndarray, penalty: np.ndarray, a: int, gradient: float, less: float) -> float:
+    """Set one coefficient to its best value at  gradient - less,  and return the step.
 
-
-@njit(inline="always")
-def _move(beta: np.ndarray, penalty: np.ndarray, a: np.uint32, gradient: float) -> float:
-    """Set one coefficient to its best value, and return the step."""
-    old = beta[a]
-    beta[a] = new = _shrink(old + gradient, penalty[a])
-    return new - old
+    This is soft thresholding, arranged so that little has to wait for ``less``, which comes late.
+    """
+    step = min(max(-beta[a], gradient - penalty[a] - less), gradient + penalty[a] - less)
+    beta[a] += step
+    return step
 
 
 @njit(inline="always")
