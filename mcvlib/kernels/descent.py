@@ -1,5 +1,7 @@
 """The LASSO and the graphical lasso: two solvers on one loop of coordinate descent, `_regress`."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -102,7 +104,7 @@ def graphical_sweep(
     return _trimmed(solution), explained, unsettled
 
 
-@kernel
+@njit(inline="always")
 def _regress(
     gram: np.ndarray,
     targets: np.ndarray,
@@ -264,7 +266,7 @@ def _settle(
 
 
 @njit(inline="always")
-def _move(beta: np.ndarray, penalty: np.ndarray, a: int, gradient: float, less: float) -> float:
+def _move(beta: np.ndarray, penalty: np.ndarray, a: Any, gradient: float, less: float) -> float:
     """Set one coefficient to its best value at  gradient - less,  and return the step.
 
     This is soft thresholding, arranged so that little has to wait for ``less``, which comes late.

@@ -18,7 +18,7 @@ from mcvlib.training.transform import slopes_on
 MAX_SWEEPS, BOLD_SWEEPS = 1000, 100  # A fit takes about ten, so these are reached only on failure.
 NEARLY_SINGULAR = 0.01  # Below this penalty the covariance is so, and must be more exact.
 # Bold sweeps overshoot, which speeds up the slow end of a fit and would only disturb its start.
-STRIDE_GAIN, LONGEST_STRIDE = 0.2, 1.5
+STRIDE_GAIN, LONGEST_STRIDE = 0.1, 1.5
 
 
 class Gaussian(NamedTuple):
@@ -27,6 +27,21 @@ class Gaussian(NamedTuple):
     covariance: np.ndarray
     unexplained: np.ndarray  #: each taxon's variance given the others: 1 / precision[j, j]
     level: float
+    earlier: np.ndarray | None  #: (covariance - correlation) / penalty, at the penalty before
+
+    def towards(
+        self, level: float, correlation: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """A guess at the covariance at another level, and that model's ``earlier``.
+
+        Each entry lies within the penalty of its correlation, and its place in that range moves
+        on as it did in the last step.
+        """
+        if level >= self.level:
+            return self.covariance.copy(), None
+        gap = ((self.covariance - correlation) / self.level).astype(np.float32)
+        guess = gap if self.earlier is None else np.clip(2 * gap - self.earlier, -1, 1)
+        return correlation + level * guess, gap
 
 
 @dataclass(frozen=True)
@@ -44,7 +59,7 @@ class GGM(Lasso):
 
     name, title, style = "ggm", "the Gaussian graphical model", ("#CC79A7", "s")
     algorithm, weight = "the graphical lasso", "the partial correlation"
-    matrices = 9
+    matrices = 11
     reweightings = 3  # Its coefficients are shrunk more than the LASSO's, and take longer to free.
 
     def per_taxon(self, recipe: Recipe) -> bool:
@@ -62,23 +77,21 @@ class GGM(Lasso):
         taxa, least = len(correlation), eased[0].min(initial=level)
         tolerance = self.tolerance * min(1, least / NEARLY_SINGULAR)
         # Sweeps are sure to stay positive definite if they are careful, and start so and within the
-        # penalty of the correlations, as a blend of those and the identity is. Bold sweeps from
-        # the last solution nearly always reach the same optimum, and far sooner, so they go first.
-        for bold in (True, False):
-            if not bold or start.state is None:
-                covariance, share = np.eye(taxa) - correlation, least
+        # penalty of the correlations, as a blend of those and the identity is. A warm start and
+        # bold sweeps nearly always reach the same optimum, and far sooner, so they go first.
+        for warm, bold in ((True, True), (False, True), (False, False)):
+            if warm and start.state:
+                covariance, gap = start.state.towards(level, correlation)
             else:
-                covariance, share = start.state.covariance - correlation, level / start.state.level
-            covariance *= min(share, 1)
-            covariance += correlation
+                covariance, gap = correlation + min(least, 1) * (np.eye(taxa) - correlation), None
             coefficients = start.coefficients
             for sweep in range(BOLD_SWEEPS if bold else MAX_SWEEPS):
-                stride = min(1 + STRIDE_GAIN * sweep, LONGEST_STRIDE) if bold else 1.0
+                stride = min(1 + STRIDE_GAIN * (sweep + 1), LONGEST_STRIDE) if bold else 1.0
                 coefficients, explained, unsettled = graphical_sweep(
                     covariance, correlation, level, eased, coefficients, tolerance, stride, bold
                 )
                 if not unsettled:
-                    return Solution(coefficients, Gaussian(covariance, 1 - explained, level))
+                    return Solution(coefficients, Gaussian(covariance, 1 - explained, level, gap))
                 if unsettled == np.inf:
                     break
         raise failure(self.name, level)

@@ -119,6 +119,15 @@ def test_a_level_gives_the_same_network_with_or_without_the_path_before_it(metho
     np.testing.assert_allclose(walked.weights.toarray(), direct.weights.toarray(), atol=1e-6)
 
 
+@pytest.mark.parametrize("levels", [[0.5, 0.49, 0.05], [0.3, 0.05, 0.2], [0.2, 0.2, 0.1, 0.1]])
+def test_uneven_steps_do_not_mislead_the_graphical_lasso(levels):
+    train, method = training(15, 30), GGM(tolerance=1e-9)
+    *_, walked = method.path(train, levels, {})
+    (direct,) = method.path(train, levels[-1:], {})
+    assert walked.edges
+    np.testing.assert_allclose(walked.weights.toarray(), direct.weights.toarray(), atol=1e-6)
+
+
 def test_careful_sweeps_reach_the_same_network_as_bold_ones(monkeypatch):
     train, method = training(60, 37, mcv.RECIPES["continuous"]), GGM(tolerance=1e-8)
     *_, bold = method.path(train, LEVELS, {})
