@@ -26,6 +26,7 @@ from .evaluation.simulation import simulate as simulate
 from .evaluation.study import Study as Study
 from .evaluation.study import sample_size_study as sample_size_study
 from .network import Network as Network
+from .tables.joining import join as join
 from .tables.readers import load as load
 from .tables.table import Table as Table
 from .training.filter import prepare as prepare

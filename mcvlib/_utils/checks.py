@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from numbers import Integral
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -46,16 +46,20 @@ def text_ids(ids: Iterable[object], kind: str, where: str) -> pd.Index:
     return index
 
 
-def finite_values(frame: pd.DataFrame) -> np.ndarray:
-    """A float64 copy of the cells, or an error that names the first one that is no number."""
+def finite_values(frame: pd.DataFrame, gaps: Any = False) -> np.ndarray:
+    """A float64 copy of the cells, or an error that names the first one that is no number.
+
+    ``gaps`` says which columns, or whether all, may have empty cells.
+    """
     if all(dtype.kind in "biuf" for dtype in set(frame.dtypes)):
         values = frame.to_numpy(dtype=float, na_value=np.nan, copy=True)
     else:
         cells = frame.to_numpy(dtype=object)
         numbers = pd.to_numeric(pd.Series(cells.ravel(), dtype=object), errors="coerce")
         values = numbers.to_numpy(dtype=float, na_value=np.nan, copy=True).reshape(cells.shape)
-    if not np.isfinite(values).all():
-        raise faulty_cell(frame, ~np.isfinite(values))
+    finite = np.isfinite(values)
+    if not finite.all() and (faulty := ~finite & ~(frame.isna().to_numpy() & gaps)).any():
+        raise faulty_cell(frame, faulty)
     return values
 
 

@@ -144,7 +144,7 @@ def usable_conditions(
         )
     text = values.astype(str).str.strip()
     text = text.str.removesuffix(".0") if is_float_dtype(values) else text
-    known = ~metadata.is_gap(values).to_numpy()
+    known = values.notna().to_numpy()
     metadata.refuse_respellings(text[known])
     if not known.any():
         raise ValueError(f"The column {column!r} is empty. Choose another.")

@@ -34,7 +34,7 @@ def describe(name: str, method: Method, fit: Fit, samples: Samples) -> Network:
     values = samples.values[:, : len(taxa)]
     abundance = np.nan
     if recipe.needs_counts:
-        reads = table.counts.to_numpy().sum(axis=1)[table.counts.index.get_indexer(samples.ids)]
+        reads = table.depths()[samples.ids].to_numpy()
         abundance = (1 / np.where(reads > 0, reads * samples.factor, 1)) @ values / len(samples)
     return Network(
         method=name,

@@ -75,7 +75,7 @@ class NetworkEstimator(TransformerMixin, BaseEstimator):
         network = describe(method.name, method, fitted, train.samples)
         self.network_ = network.made_with(train.recipe, train.seed)
         self.taxa_, self.level_ = train.samples.taxa, self.network_.level
-        self._columns = table.counts.columns
+        self._columns = table.cells.columns
         self.n_features_in_ = len(self._columns)
         self._intake = Intake(train.samples)
         train.forget_table()
@@ -113,7 +113,7 @@ class NetworkEstimator(TransformerMixin, BaseEstimator):
     def _like(self, X: Data, values: np.ndarray) -> Any:
         if not isinstance(X, Table | pd.DataFrame):
             return values
-        index = X.index if isinstance(X, pd.DataFrame) else X.counts.index
+        index = X.index if isinstance(X, pd.DataFrame) else X.cells.index
         return pd.DataFrame(values, index=index, columns=self.taxa_)
 
     def _view(self, X: Data) -> Rows:

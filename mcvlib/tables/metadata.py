@@ -1,36 +1,113 @@
-"""What is known about samples: joined by id, turned into covariate terms, and selected on."""
+"""What is known about samples: joined by id, checked for gaps and slips, and selected on."""
 
 import operator
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from pandas.api.types import is_float_dtype, is_numeric_dtype
 
 from mcvlib._utils.checks import counted, listing, text_ids
 from mcvlib._utils.spelling import option
+from mcvlib.tables import ids
 
 _CONDITION = re.compile(r"(.+?)(!=|<=|>=|==|=|<|>)(.*)", re.S)
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_GAPS = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "inf", "-inf"]
-_MANY_LEVELS = 10
+#: Words for a missing value: R's, Excel's and the sequence archives'. `None` is often a level.
+GAP = re.compile(
+    r"|(?-i:NA|na)|#?n/a|<na>|n\.a\.|nan|-?inf|null|\?|unknown|unspecified|missing(:.*)?|no[ _]data"
+    r"|not[ _](applicable|available|collected|provided|recorded)|restricted[ _]access"
+    r"|#(div/0!|name\?|null!|num!|ref!|value!)",
+    re.I,
+)
+#: The key, in a DataFrame's ``attrs``, of the columns in which those words are real values.
+AS_TYPED = "as_typed"
 
 
-def join(metadata: pd.DataFrame, samples: pd.Index) -> tuple[pd.DataFrame, list[str]]:
-    """The metadata in the order of the samples, and a note on rows that were not needed."""
-    ids = metadata.index.map(str)
-    lacking, extra = samples.difference(ids, sort=False), ids.difference(samples, sort=False)
+def join(
+    metadata: pd.DataFrame, samples: pd.Index, as_typed: bool = False
+) -> tuple[pd.DataFrame, list[str]]:
+    """The metadata in the order of the samples, and notes on the match.
+
+    Unless it is to stay ``as_typed``, every gap becomes NaN.
+    """
+    given = metadata.index.map(str)
+    respelt, notes = ids.matched(samples.tolist(), given.unique().tolist(), "the metadata")
+    wanted = samples.map(lambda each: respelt.get(each, each)) if respelt else samples
+    lacking, extra = wanted.difference(given, sort=False), given.difference(wanted, sort=False)
     if len(lacking):
+        ids.refuse_lookalikes(lacking, extra, "the metadata")
+        problem = f"The metadata lacks {len(lacking):,} of the table's {len(samples):,} samples"
         others = f" Its unmatched ids are {listing(extra)}." if len(extra) else ""
-        raise ValueError(
-            f"The metadata lacks {len(lacking):,} of the table's {len(samples):,} samples: "
-            f"{listing(lacking, 10)}.{others} Give each sample a row, indexed by its id."
-        )
+        if len(lacking) == len(samples):
+            raise ValueError(
+                f"{problem}: {listing(lacking, 10)}.{others} Give each sample a row, indexed by "
+                "its id."
+            )
+        notes.append(f"{problem}, which have gaps: {listing(lacking, 10)}.{others}")
+    elif len(extra):
+        notes.append(f"Ignored the metadata of {counted(len(extra), 'sample')} not in the table.")
     metadata = metadata.set_axis(text_ids(metadata.index, "sample", "the metadata"))
     metadata.columns = text_ids(metadata.columns, "column", "the metadata")
-    notes = [f"Ignored the metadata of {counted(len(extra), 'sample')} not in the table."]
-    return metadata.loc[samples].copy(), notes if len(extra) else []
+    metadata = metadata.reindex(wanted).set_axis(samples).copy()
+    for name, values in metadata.items():
+        is_kept = as_typed or name in metadata.attrs.get(AS_TYPED, ())
+        if not is_kept and (gaps := is_gap(values) & values.notna()).any():
+            metadata[name] = _without(values, gaps)
+    return metadata, notes
+
+
+def merged(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The columns of several sources with the same rows. Namesakes fill each other's gaps."""
+    columns: dict[str, tuple[str, pd.Series]] = {}
+    for source, frame in frames.items():
+        for name, values in frame.items():
+            first, known = columns.setdefault(name, (source, values))
+            if known is values:
+                continue
+            a, b = (pd.to_numeric(each.astype(str), errors="coerce") for each in (known, values))
+            same = (known.astype(str) == values.astype(str)) | np.isclose(a, b, rtol=1e-9, atol=0)
+            if (differ := known.notna() & values.notna() & ~same).any():
+                sample = differ.idxmax()
+                raise ValueError(
+                    f"The metadata of {first} and {source} disagree: {name!r} is "
+                    f"{listing([known[sample]])} and {listing([values[sample]])} for the sample "
+                    f"{sample!r}. Correct it, or rename one of the columns."
+                )
+            if (known.isna() & values.notna()).any():
+                columns[name] = (
+                    first,
+                    known.astype(object)
+                    .where(known.notna(), values.astype(object))
+                    .infer_objects(),
+                )
+    result = pd.DataFrame({name: values for name, (_, values) in columns.items()}, frame.index)
+    if as_typed := [name for each in frames.values() for name in each.attrs.get(AS_TYPED, ())]:
+        result.attrs[AS_TYPED] = as_typed
+    return result
+
+
+def is_gap(values: pd.Series) -> pd.Series:
+    """Which values are missing, however that is spelt."""
+    if is_numeric_dtype(values):
+        return values.isna() | (is_float_dtype(values) and values.isin([np.inf, -np.inf]))
+    words = values.astype(str)
+    spelt = [word for word in words.dropna().unique() if GAP.fullmatch(word.strip())]
+    return values.isna() | words.isin(spelt)
+
+
+def _without(values: pd.Series, gaps: pd.Series) -> pd.Series:
+    """Ages are numbers, even if a `not provided` made pandas read them as text."""
+    values = values.mask(gaps)
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return values.cat.remove_unused_categories()
+    known = values.dropna().astype(str)
+    if known.str.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?").all():
+        numbers = values.astype(float)
+        return numbers if numbers.nunique() == known.nunique() else values
+    return values
 
 
 def column(metadata: pd.DataFrame, name: str, role: str) -> pd.Series:
@@ -43,25 +120,28 @@ def column(metadata: pd.DataFrame, name: str, role: str) -> pd.Series:
     return metadata[name]
 
 
-def is_gap(values: pd.Series) -> pd.Series:
-    """Which values are missing, however that is spelt."""
-    return values.isna() | values.astype(str).str.strip().isin(_GAPS)
-
-
-def complete_column(metadata: pd.DataFrame, name: str, role: str) -> pd.Series:
-    """One column, which must have a value for every sample."""
+def usable_column(
+    metadata: pd.DataFrame, name: str, role: str, gaps_allowed: float = 0
+) -> pd.Series:
+    """One column, with no more than this share of gaps, and each level spelt in one way."""
     values = column(metadata, name, role)
-    gaps = is_gap(values)
-    if gaps.any():
+    gaps = values.isna()
+    if gaps.mean() > gaps_allowed:
         known = option(f"select={f'{name}!='!r}")
+        limit = f" Up to {gaps_allowed:.0%} of the samples may lack it." * bool(gaps_allowed)
         raise ValueError(
-            f"The column {name!r}, named for {role}, is empty, NA or infinite for "
-            f"{counted(int(gaps.sum()), 'sample')}: {listing(values.index[gaps], 10)}. Fill the "
-            f"gaps (respell a level that really is called NA), or leave those samples out by "
+            f"The column {name!r}, named for {role}, is empty, NA, 'not provided' or the like for "
+            f"{counted(int(gaps.sum()), 'sample')}: {listing(values.index[gaps], 10)}.{limit} Fill "
+            "the gaps (respell a level that really is called NA), or leave those samples out by "
             f"loading with {known}."
         )
     refuse_respellings(values)
     return values
+
+
+def unspaced(text: str) -> str:
+    """A level without the spaces between its letters, which typists drop or double."""
+    return re.sub(r"(?<=[^\W\d])\s+(?=[^\W\d])", "", text)
 
 
 def refuse_respellings(values: pd.Series, only: str | None = None) -> None:
@@ -80,40 +160,6 @@ def refuse_respellings(values: pd.Series, only: str | None = None) -> None:
             )
 
 
-def design(metadata: pd.DataFrame, covariates: Iterable[str]) -> tuple[pd.DataFrame, list[str]]:
-    """Covariates as float terms, with a note on how each was taken."""
-    terms, notes = [metadata[[]]], []
-    for name in covariates:
-        values = complete_column(metadata, name, "covariates")
-        if is_numeric_dtype(values) and not is_bool_dtype(values):
-            terms.append(values.to_frame())
-            span = f"from {values.min():g} to {values.max():g}"
-            notes.append(f"Covariate {name!r} is taken as numeric, {span}.")
-            continue
-        indicators = pd.get_dummies(values.astype(str))
-        if not isinstance(values.dtype, pd.CategoricalDtype):
-            _refuse_stray_text(name, indicators.columns)
-        if indicators.shape[1] == len(values) > _MANY_LEVELS:
-            raise ValueError(
-                f"The covariate {name!r} is text with another value for every sample "
-                f"({listing(values, 3)}), so it would explain everything. Choose another column."
-            )
-        terms.append(indicators.add_prefix(f"{name}="))
-        levels = f"{counted(indicators.shape[1], 'level')}: {listing(indicators.columns)}"
-        notes.append(f"Covariate {name!r} is taken as categorical, with {levels}.")
-    return pd.concat(terms, axis=1).astype(float), notes
-
-
-def _refuse_stray_text(name: str, levels: pd.Index) -> None:
-    """One typo must not turn ages into dozens of categories."""
-    text = levels[pd.to_numeric(levels.str.replace(",", "."), errors="coerce").isna()]
-    if len(text) and len(levels) - len(text) > max(_MANY_LEVELS, len(text)):
-        raise ValueError(
-            f"The covariate {name!r} holds numbers, but also {listing(text)}. Correct those "
-            "cells, or, if the numbers are categories, put a letter before each."
-        )
-
-
 def satisfying(metadata: pd.DataFrame, condition: str) -> pd.Series:
     """Which samples meet a condition such as `site=gut,skin`, `site!=gut` or `age>=18`."""
     parts = _CONDITION.fullmatch(condition)
@@ -129,7 +175,7 @@ def satisfying(metadata: pd.DataFrame, condition: str) -> pd.Series:
         if not is_numeric_dtype(values) or pd.isna(bound):
             raise ValueError(f"The selection {condition!r} needs numbers on both sides of {sign}.")
         return _ORDERINGS[sign](values, bound).fillna(False)
-    known = ~is_gap(values)
+    known = values.notna()
     if not text:
         return known if sign == "!=" else ~known
     whole = (values.astype(str) == text).any()  # a value may itself hold a comma
@@ -140,8 +186,11 @@ def satisfying(metadata: pd.DataFrame, condition: str) -> pd.Series:
 def among(values: pd.Series, wanted: Iterable[object]) -> pd.Series:
     """Which values are among those wanted; one that never occurs is taken for a typo."""
     found = pd.Series(False, index=values.index)
+    words = values.astype(str).map(unspaced, na_action="ignore")
     for each in wanted:
-        same = values.astype(str) == str(each)
+        same = values.notna() & (words == unspaced(str(each)))
+        if not same.any() and GAP.fullmatch(str(each)):
+            same = values.isna()
         if is_numeric_dtype(values):
             same |= values.astype(float) == pd.to_numeric(str(each), errors="coerce")
         if not same.any():

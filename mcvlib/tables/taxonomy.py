@@ -116,11 +116,11 @@ def from_lineages(lineages: pd.Series) -> pd.DataFrame:
         {rank: name for place, (rank, name) in enumerate(levels) if rank != "domain" or not place}
         for levels in _ranked(distinct)
     ]
-    ranks = _in_order(pd.DataFrame(rows, index=range(len(distinct))))
+    ranks = in_order(pd.DataFrame(rows, index=range(len(distinct))))
     return ranks.dropna(axis=1, how="all").iloc[codes].set_axis(lineages.index)
 
 
-def _in_order(names: pd.DataFrame) -> pd.DataFrame:
+def in_order(names: pd.DataFrame) -> pd.DataFrame:
     return names[[rank for rank in ORDER if rank in names]]
 
 
@@ -160,7 +160,7 @@ def tidy(given: pd.DataFrame) -> pd.DataFrame:
     names = names.loc[:, ~names.columns.duplicated()].astype(object)
     if set(names) <= _PHYLOSEQ_HEADINGS:  # a lineage, cut into columns
         return from_lineages(names.where(names.notna(), "").astype(str).agg(";".join, axis=1))
-    return _in_order(names).map(lambda name: _read_level(str(name))[1], na_action="ignore")
+    return in_order(names).map(lambda name: _read_level(str(name))[1], na_action="ignore")
 
 
 def down_to(taxonomy: pd.DataFrame, rank: str) -> pd.DataFrame:
@@ -230,11 +230,23 @@ def _label(taxon: str, names: dict[str, str], finest: str | None) -> str:
     return f"{name[: max(LABEL_WIDTH - len(taxon) - 1, 20)]} {taxon}"
 
 
-def labels(taxonomy: pd.DataFrame) -> pd.Series:
-    """A short, unique label per taxon: its finest name, with enough of its id to trace it."""
-    finest = next((rank for rank in reversed(RANKS) if rank in taxonomy), None)
+def _full_labels(taxonomy: pd.DataFrame, part: str) -> list[str]:
+    finest = next((r for r in reversed(RANKS) if r in taxonomy and taxonomy[r].notna().any()), None)
     lineages = zip(taxonomy.index, named_levels(taxonomy), strict=True)
-    full = [_label(taxon, names, finest) for taxon, names in lineages]
+    return [_label(taxon.removesuffix(f" ({part})"), names, finest) for taxon, names in lineages]
+
+
+def labels(taxonomy: pd.DataFrame, parts: pd.Series | None = None) -> pd.Series:
+    """A short, unique label per taxon: its finest name, with enough of its id to trace it.
+
+    A label that occurs in several of the ``parts`` of a joined table gets its part's name.
+    """
+    parts = pd.Series("", taxonomy.index) if parts is None else parts
+    full = pd.Series("", taxonomy.index)
+    for part in parts.unique():
+        full[parts == part] = _full_labels(taxonomy[parts == part], part)
+    if parts.nunique() > 1:
+        full = full.mask(parts.groupby(full).transform("nunique") > 1, full + " (" + parts + ")")
     short = [text if len(text) <= LABEL_WIDTH else f"{text[:30]}…{text[-13:]}" for text in full]
     taken, repeats = set(short), Counter(short)
     numbers: Counter[str] = Counter()

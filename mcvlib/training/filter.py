@@ -1,20 +1,36 @@
 """The filter: from a table to the samples and taxa that a recipe can use."""
 
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mcvlib._utils.spelling import option
-from mcvlib.tables.table import Table, as_table
+from mcvlib.tables import matrix
+from mcvlib.tables.table import VARIABLES, Table, as_table
+from mcvlib.tables.terms import MOST_GAPS
 from mcvlib.training.recipe import Recipe, as_recipe
 from mcvlib.training.samples import PROPORTION_TOTAL, Block, Samples
 
 PERCENT_LIMIT = 101  # Rounded percentages can sum to a little over 100.
 
 
+_BIN = "an unassigned bin, which counts only towards depth"
+
+
+class _Part(NamedTuple):
+    """One table, or the variables, before the filter."""
+
+    name: str
+    is_reads: bool
+    cells: matrix.Cells
+
+
 def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") -> Samples:
     """Apply a recipe's filter, as every fit does first. ``set_aside`` says what went, and why.
+
+    Each part of a joined table is filtered by its own rules, and a sample must pass in all.
 
     Example:
         >>> import mcvlib as mcv
@@ -22,65 +38,126 @@ def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") ->
         <Samples: 277 samples x 55 taxa>
     """
     table, recipe = as_table(data), as_recipe(recipe)
-    values, ids, columns = table.counts.to_numpy(), table.counts.index, table.counts.columns
-    check_sign(table.counts, recipe)
+    parts, ids = _parts(table), table.cells.index
+    where = [f" ({part.name})" * (len(parts) > 1) for part in parts]
 
-    reads = values.sum(axis=1)
     why_sample = np.full(len(ids), "", dtype=object)
-    if recipe.depth or recipe.min_depth:
-        if not reads.any():
-            raise ValueError("The table holds no reads: every value is zero.")
-        shallow = reads < recipe.min_depth * np.median(reads[reads > 0])
-        why_sample[shallow] = f"under {100 * recipe.min_depth:g}% of the median depth"
-        why_sample[reads == 0] = "no reads"
+    for part, suffix in zip(parts, where, strict=True):
+        why = _why_sample(part, recipe, suffix)
+        why_sample = np.where((why_sample == "") & (why != ""), why + suffix, why_sample)
     rows = why_sample == ""
-    values = values if rows.all() else values[rows]
+    if not rows.any():
+        raise ValueError(f"No sample passes in every table. Lower {option('min_depth')}.")
 
-    why_taxon = np.full(len(columns), "", dtype=object)
-    why_taxon[values.min(axis=0) == values.max(axis=0)] = "constant"
-    rare = np.count_nonzero(values, axis=0) < recipe.min_prevalence * len(values) - 1e-9
-    why_taxon[rare] = f"present in under {100 * recipe.min_prevalence:g}% of samples"
-    nodes = why_taxon == ""
-    bins = nodes & columns.isin(table.unassigned)
-    nodes &= ~bins
-    why_taxon[bins] = "an unassigned bin, which counts only towards depth"
-    if nodes.sum() < 2:
-        raise ValueError(_too_few_taxa(len(values), why_taxon))
+    blocks: list[Block] = []
+    kept, why_taxon, is_bin = [], [], []
+    for part, suffix in zip(parts, where, strict=True):
+        values = matrix.array(part.cells)
+        values = values if rows.all() else values[rows]
+        why = _why_taxon(values, part, recipe)
+        why[(why == "") & part.cells.columns.isin(table.unassigned)] = _BIN
+        why_taxon += [each and each + suffix for each in why]
+        if np.count_nonzero(why == "") < (2 if part.is_reads or len(parts) == 1 else 1):
+            if part.name == VARIABLES and table.variables:
+                continue
+            raise ValueError(_too_few_taxa(rows.sum(), why, suffix))
+        used = (why == "") | (why == _BIN)
+        values = matrix.dense(values[:, used])
+        blocks.append(_block(part, values, recipe))
+        values *= blocks[-1].factor
+        kept.append(pd.DataFrame(values, columns=part.cells.columns[used], copy=False))
+        is_bin += list(why[used] == _BIN)
 
-    order = np.concatenate([np.flatnonzero(nodes), np.flatnonzero(bins)])
-    values = np.ascontiguousarray(values[:, order])
-    is_proportion = recipe.depth and are_proportions(values, reads)
-    factor = PROPORTION_TOTAL / reads.max() if is_proportion else 1.0
-    values *= factor
+    order = np.argsort(is_bin, kind="stable")  # the nodes, then the bins
+    whole = pd.concat(kept, axis=1).iloc[:, order]
+    names = [name for part in parts for name in part.cells.columns.tolist()]
     listed = pd.DataFrame(
         {
-            "kind": ["sample"] * len(ids) + ["taxon"] * len(columns),
-            "id": [*ids, *columns],
+            "kind": ["sample"] * len(ids) + ["taxon"] * len(names),
+            "id": [*ids, *names],
             "reason": [*why_sample, *why_taxon],
         }
     )
     samples = Samples(
         table=table,
         recipe=recipe,
-        taxa=columns[nodes],
-        columns=columns[order],
+        taxa=whole.columns[: is_bin.count(False)],
+        columns=whole.columns,
         ids=ids[rows],
-        values=values,
+        values=np.require(whole.to_numpy(), requirements=["C", "W"]),
         design=table.design().to_numpy(dtype=float)[rows],
         groups=table.group_codes()[rows],
-        factor=factor,
-        blocks=(Block(table.name, recipe.transform, depth=True),),
-        block=np.zeros(len(order), dtype=int),
+        factor=blocks[0].factor,
+        blocks=tuple(blocks),
+        block=np.repeat(np.arange(len(kept)), [each.shape[1] for each in kept])[order],
         set_aside=listed[listed["reason"] != ""].reset_index(drop=True),
     )
     return samples if recipe.inside_folds else replace(samples, scalers=samples.fit_scalers())
 
 
-def check_sign(counts: pd.DataFrame, recipe: Recipe) -> None:
+def _parts(table: Table) -> list[_Part]:
+    def cells(name: str) -> matrix.Cells:
+        inside = (table.parts == name).to_numpy()
+        return table.cells if inside.all() else matrix.cut(table.cells, columns=inside)
+
+    parts = [_Part(name, kind == "reads", cells(name)) for name, kind in table.kinds.items()]
+    return parts + [_Part(VARIABLES, False, table.variable_values())] * bool(table.variables)
+
+
+def _why_sample(part: _Part, recipe: Recipe, suffix: str) -> np.ndarray:
+    """For each sample, why this part cannot use it; or nothing."""
+    values = matrix.array(part.cells)
+    why = np.full(values.shape[0], "", dtype=object)
+    if not part.is_reads:
+        if part.name != VARIABLES:
+            why[np.isnan(matrix.dense(values)).all(axis=1)] = "no values"
+        return why
+    check_sign(part.cells, recipe)
+    if recipe.depth or recipe.min_depth:
+        reads = values.sum(axis=1)
+        if not reads.any():
+            raise ValueError(f"The table{suffix} holds no reads: every value is zero.")
+        shallow = reads < recipe.min_depth * np.median(reads[reads > 0])
+        why[shallow] = f"under {100 * recipe.min_depth:g}% of the median depth"
+        why[reads == 0] = "no reads"
+    return why
+
+
+def _why_taxon(values: Any, part: _Part, recipe: Recipe) -> np.ndarray:
+    """For each column, why it cannot be a node; or nothing. A zero is below detection."""
+    samples, present = values.shape[0], (values != 0).sum(axis=0)
+    if part.is_reads:
+        gaps, (low, high) = 0, (matrix.dense(each(axis=0)) for each in (values.min, values.max))
+    else:
+        values = matrix.dense(values)
+        gaps, low, high = (
+            np.isnan(values).sum(axis=0),
+            np.fmin.reduce(values),
+            np.fmax.reduce(values),
+        )
+    why = np.where(np.ravel(low == high), "constant", "").astype(object)
+    if part.name != VARIABLES or part.is_reads:  # Whoever names a variable wants it.
+        rare = present - gaps < recipe.min_prevalence * samples - 1e-9
+        why[rare] = f"present in under {100 * recipe.min_prevalence:g}% of samples"
+        why[gaps > MOST_GAPS * samples] = f"missing in over {MOST_GAPS:.0%} of samples"
+    return why
+
+
+def _block(part: _Part, values: np.ndarray, recipe: Recipe) -> Block:
+    """How the values that were kept of a part are to be taken."""
+    if not part.is_reads:
+        return Block(part.name, "normal", depth=False)
+    reads = matrix.array(part.cells).sum(axis=1)
+    is_proportion = recipe.depth and are_proportions(values, reads)
+    factor = PROPORTION_TOTAL / reads.max() if is_proportion else 1.0
+    return Block(part.name, recipe.transform, depth=True, factor=float(factor))
+
+
+def check_sign(counts: matrix.Cells, recipe: Recipe) -> None:
     """Refuse negative values where the recipe takes them for abundances."""
-    values = counts.to_numpy()
+    values = matrix.array(counts)
     if recipe.needs_counts and values.min() < 0:
-        row, column = np.argwhere(values < 0)[0]
+        row, column = (each[0] for each in (values < 0).nonzero())
         raise ValueError(
             f"Sample {counts.index[row]!r} has a negative value for {counts.columns[column]!r}, "
             "so these are not abundances. For real-valued measurements use "
@@ -93,12 +170,12 @@ def are_proportions(values: np.ndarray, totals: np.ndarray) -> bool:
     return totals.max() < PERCENT_LIMIT and (values % 1).any()
 
 
-def _too_few_taxa(samples: int, reasons: np.ndarray) -> str:
+def _too_few_taxa(samples: int, reasons: np.ndarray, suffix: str) -> str:
     if samples == 1:
         return "The table has 1 usable sample; a network needs many."
     kept = np.count_nonzero(reasons == "")
     gone = "; ".join(f"{n} {why}" for why, n in pd.Series(reasons).value_counts().items() if why)
-    return f"A network needs at least 2 taxa, and this table leaves {kept}" + (
+    return f"A network needs at least 2 taxa, and this table{suffix} leaves {kept}" + (
         f" (set aside: {gone}). Check the table, or lower {option('min_prevalence')}."
         if gone
         else "."

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from mcvlib.tables import matrix
 from mcvlib.tables.table import Table
+from mcvlib.tables.terms import coded_like
 from mcvlib.training.filter import PERCENT_LIMIT, are_proportions, check_sign
 from mcvlib.training.samples import Samples
 
@@ -19,19 +21,21 @@ class Intake:
     def __call__(self, table: Table) -> Samples:
         """Every sample of this table, unfiltered; or an error that says how it differs."""
         form = self._form
-        if len(missing := form.columns.difference(table.counts.columns)):
+        if len(missing := form.columns.difference([*table.cells.columns, *table.variables])):
             raise ValueError(
                 f"These data lack {len(missing)} of the taxa that the model was fitted on, such "
                 f"as {missing[0]!r}. Add them as zeros if they were absent."
             )
-        counts = table.counts[form.columns]
-        check_sign(counts, form.recipe)
+        counts = table.values(table.cells.index, form.columns)
+        if (is_reads := np.array([block.depth for block in form.blocks])[form.block]).any():
+            check_sign(counts.loc[:, is_reads], form.recipe)
         before, now = self._units, _units(table)
         if form.recipe.needs_counts and {before, now} == {"reads", "proportions"}:
             raise ValueError(
                 f"The model was fitted on {before}, but these are {now}. Give {before}."
             )
-        values, design = counts.to_numpy() * form.factor, self._design(table)
+        factors = np.array([block.factor for block in form.blocks])[form.block]
+        values, design = counts.to_numpy() * factors, self._design(table)
         return replace(
             form, ids=counts.index, values=values, design=design, groups=table.group_codes()
         )
@@ -42,20 +46,12 @@ class Intake:
                 f"The model was fitted with the covariates {list(self._covariates)}. "
                 "Pass a Table with the same ones."
             )
-        design = table.design()
-        for name in table.covariates:
-            if (name in design) != (name in self._terms):
-                kind = "numeric" if name in self._terms else "categorical"
-                raise ValueError(
-                    f"The covariate {name!r} was {kind} when the model was fitted, but is not "
-                    "here. Give it the same type."
-                )
-        return design.reindex(columns=self._terms, fill_value=0).to_numpy(dtype=float)
+        return coded_like(table.metadata, self._covariates, self._terms).to_numpy()
 
 
 def _units(table: Table) -> str:
-    values = table.counts.to_numpy()
-    totals = values.sum(axis=1)
+    values = matrix.array(table.cells)[:, table.is_reads()]
+    values, totals = matrix.stored(values), values.sum(axis=1)
     if are_proportions(values, totals):
         return "proportions"
     return "reads" if totals.max() >= PERCENT_LIMIT and not (values % 1).any() else "unclear"

@@ -19,6 +19,7 @@ class Block(NamedTuple):
     name: str
     transform: str  #: one that :class:`Scaler` knows
     depth: bool  #: whether the columns share a sequencing depth
+    factor: float = 1.0  #: what brought proportions up to the size of counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +32,10 @@ class Samples:
         taxa: The nodes of the network.
         columns: The nodes, then the unassigned bins.
         ids: The samples.
-        values: Samples x columns, multiplied by ``factor``.
+        values: Samples x columns, each multiplied by its block's ``factor``.
         design: Samples x covariate terms.
         groups: Each sample's group, as a number.
-        factor: What brought proportions up to the size of counts; 1 for counts.
+        factor: That of the first block.
         blocks: The tables that the columns came from.
         block: Each column's block, as a position in ``blocks``.
         set_aside: One row for each sample or taxon left out: kind, id, reason.
@@ -98,7 +99,7 @@ class Samples:
     @property
     def counts(self) -> pd.DataFrame:
         """The kept samples and taxa, in the table's own units."""
-        return self.table.counts.loc[self.ids, self.taxa]
+        return self.table.values(self.ids, self.taxa)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -109,7 +110,7 @@ class Samples:
             f"Set aside {n:,} {nouns[kind][n > 1]}: {reason}."
             for (kind, reason), n in sizes.items()
         ]
-        if self.factor != 1:
+        if any(block.factor != 1 for block in self.blocks):
             notes.append(
                 f"Read the values as proportions, scaled to {PROPORTION_TOTAL:,} a sample."
             )

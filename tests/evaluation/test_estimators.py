@@ -49,7 +49,7 @@ def test_covariates_are_needed_again_and_a_new_level_does_no_harm():
 
 
 def test_covariates_may_change_their_order_but_not_their_type(counts):
-    facts = pd.DataFrame({"age": np.arange(120) % 7, "site": ["a", "b"] * 60}, counts.index)
+    facts = pd.DataFrame({"age": np.arange(120) % 7 / 2, "site": ["a", "b"] * 60}, counts.index)
     table = mcv.Table(counts, metadata=facts, covariates=["age", "site"])
     model = mcv.LassoNetwork().fit(table)
     swapped = table.using(covariates=["site", "age"])

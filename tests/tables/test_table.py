@@ -84,7 +84,9 @@ def test_using_replaces_the_design(table):
         (COUNTS, {"unassigned": "u"}, "'u', which the table lacks"),
         (COUNTS, {"groups": "subject"}, "no metadata"),
         (COUNTS, {"metadata": "samples.csv"}, "mcv.load"),
-        (COUNTS, {"metadata": METADATA.iloc[1:]}, "samples: 'a'"),
+        (COUNTS, {"metadata": METADATA.set_axis([1, 2, 3, 4])}, "lacks 4 of the table's 4"),
+        (COUNTS, {"metadata": METADATA.rename({"a": "A"})}, "'a'.*'A'.*differs in case"),
+        (COUNTS, {"kind": "counts"}, "not 'counts'"),
         (COUNTS, {"metadata": METADATA, "covariates": "sex"}, "'subject', 'site', 'age'"),
         (COUNTS, {"metadata": METADATA.replace("q", None), "groups": "subject"}, "sample: 'b'"),
         (COUNTS, {"metadata": METADATA.replace("q", "P"), "groups": "subject"}, "'p', 'P'"),
@@ -101,7 +103,7 @@ def test_a_typo_does_not_turn_ages_into_categories():
     )
     with pytest.raises(ValueError, match="numbers, but also '3o'"):
         Table(pd.DataFrame(np.ones((32, 2))), metadata=metadata, covariates="age")
-    with pytest.raises(ValueError, match="another value for every sample"):
+    with pytest.raises(ValueError, match=r"32 levels for 32 samples.*groups="):
         Table(pd.DataFrame(np.ones((32, 2))), metadata=metadata, covariates="id")
 
 

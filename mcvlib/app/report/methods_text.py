@@ -51,7 +51,7 @@ def _data(findings: Findings, parameters: dict[str, Any]) -> list[str]:
         "constant taxa",
         *["unassigned bins"] * bool(table.unassigned),
     ]
-    rows, columns = table.counts.shape
+    rows, columns = table.shape
     said.append(
         f"Setting aside {joined(filters)} left {len(samples):,} of {rows:,} samples and "
         f"{len(samples.taxa):,} of {columns:,} taxa."

@@ -18,7 +18,7 @@ from mcvlib.app.series.output import SAVED, Output, free_output
 from mcvlib.app.series.privacy import hide_paths
 from mcvlib.app.series.record import identity, new_record
 from mcvlib.app.series.run import FOREST_LIMIT, Run, connect, folder_name
-from mcvlib.app.series.settings import Settings
+from mcvlib.app.series.settings import FILES, Settings, texts
 from mcvlib.evaluation.comparison import compare
 from mcvlib.evaluation.conditions import compare_conditions
 from mcvlib.evaluation.confidence import edge_confidence
@@ -147,13 +147,19 @@ def _failure(notebook: Path, error: Exception) -> str:
 
 def _input_paths(settings: Settings) -> dict[str, Any]:
     """The files that settings name, as paths that hold in any working folder."""
-    given = {name: getattr(settings, name) for name in ("dataset", "taxonomy", "metadata")}
+    given = {name: getattr(settings, name) for name in FILES}
     if settings.dataset.lower() in datasets.registry() and not Path(settings.dataset).is_file():
         del given["dataset"]
-    return {name: Path(path).expanduser().absolute() for name, path in given.items() if path}
+
+    def absolute(path: str | tuple[str, ...]) -> Any:
+        return (
+            Path(path).expanduser().absolute() if isinstance(path, str) else [*map(absolute, path)]
+        )
+
+    return {name: absolute(path) for name, path in given.items() if path}
 
 
 def _stamps(settings: Settings) -> list[int]:
-    paths = _input_paths(settings).values()
+    paths = [Path(path) for each in _input_paths(settings).values() for path in texts(each)]
     files = [each for path in paths for each in (path.glob("[!.]*") if path.is_dir() else [path])]
     return sorted(file.stat().st_mtime_ns for file in files if file.is_file())

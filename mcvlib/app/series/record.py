@@ -8,10 +8,12 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 import mcvlib
 from mcvlib._utils.cache import code_version
 from mcvlib.app.series.run import Run
+from mcvlib.tables import matrix
 from mcvlib.tables.table import Table
 
 _PACKAGES = ("numpy", "scipy", "numba", "pandas", "networkx", "matplotlib", "seaborn", "papermill")
@@ -25,8 +27,10 @@ def versions() -> dict[str, str]:
 
 def data_hash(table: Table) -> str:
     """SHA-256 of the ids, counts, taxonomy and metadata as read, whatever the files' format."""
-    digest = hashlib.sha256(json.dumps([*table.counts.index, *table.counts.columns]).encode())
-    digest.update(np.ascontiguousarray(table.counts.to_numpy(), dtype="<f8").data)
+    digest = hashlib.sha256(json.dumps([*table.cells.index, *table.cells.columns]).encode())
+    values = matrix.array(table.cells)
+    for each in [values] if isinstance(values, np.ndarray) else sparse.find(values):
+        digest.update(np.ascontiguousarray(each, dtype="<f8").data)
     for frame in (table.taxonomy, table.metadata):
         digest.update(frame.to_csv(lineterminator="\n").encode())
     return digest.hexdigest()
@@ -34,7 +38,7 @@ def data_hash(table: Table) -> str:
 
 def identity(run: Run) -> dict[str, Any]:
     """The parts of the record that make two runs the same analysis."""
-    rows, columns = run.table.counts.shape
+    rows, columns = run.table.shape
     return {
         "parameters": run.settings.analysis(),
         "data": {

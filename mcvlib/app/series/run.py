@@ -18,7 +18,7 @@ from platformdirs import user_cache_path
 from mcvlib.app.series.settings import NAMES, READING, Settings, refuse_unknown
 from mcvlib.evaluation import conditions
 from mcvlib.methods import METHODS
-from mcvlib.tables.readers import load
+from mcvlib.tables.readers import load_joined
 from mcvlib.tables.table import Table
 from mcvlib.training.filter import prepare
 from mcvlib.training.recipe import RECIPES, Recipe
@@ -41,9 +41,9 @@ class Run:
 
     @cached_property
     def table(self) -> Table:
-        """The table, after any selection, exclusion and collapsing."""
+        """The table, after any joining, selection, exclusion and collapsing."""
         arguments = {name: getattr(self.settings, name) for name in READING}
-        return load(self.settings.dataset, **arguments)
+        return load_joined(self.settings.dataset, **arguments)
 
     @cached_property
     def recipe(self) -> Recipe:

@@ -80,13 +80,31 @@ class Settings:
     taxa: str | None = _setting(
         None, _one_of("rows", "columns"), "rows|columns", "where the taxa are, if that is unclear"
     )
-    sheet: str | None = _setting(None, text, "NAME", "the worksheet, if not the first")
+    sheet: str | None = _setting(
+        None, text, "NAME", "the worksheet or R object, if there are several"
+    )
     taxonomy: str | None = _setting(None, text, "FILE", "a taxonomy, joined by taxon id")
-    metadata: str | None = _setting(None, text, "FILE", "sample metadata, joined by sample id")
+    kind: str = _setting(
+        "reads", _one_of("reads", "measurements"), "reads|measurements", "what DATA holds"
+    )
+    join: tuple[str, ...] = _setting((), texts, "FILE", "another table of reads, such as fungi")
+    join_taxonomy: tuple[str, ...] = _setting(
+        (), texts, "FILE", "the taxonomy of each joined table, in the same order"
+    )
+    measurements: tuple[str, ...] = _setting(
+        (), texts, "FILE", "a table to join that is not reads, such as metabolites"
+    )
+    metadata: tuple[str, ...] = _setting((), texts, "FILE", "sample metadata, joined by sample id")
     groups: str | None = _setting(
         None, text, "COLUMN", "samples that stay together in every split, such as a subject's"
     )
     covariates: tuple[str, ...] = _setting((), texts, "COLUMN", "adjust every fit for this column")
+    time: str | None = _setting(
+        None, text, "COLUMN", "orders each group's samples: dates or numbers"
+    )
+    variables: tuple[str, ...] = _setting(
+        (), texts, "COLUMN", "make this column a node, such as pH"
+    )
     select: tuple[str, ...] = _setting(
         (), texts, "TEST", "keep the samples that pass, such as site=gut,skin or 'age>=18'"
     )
@@ -146,8 +164,10 @@ class Settings:
 
 
 NAMES = tuple(each.name for each in fields(Settings))
-#: The settings that are arguments of ``load``.
+#: The settings that are arguments of ``load_joined``.
 READING = NAMES[1 : NAMES.index("recipe")]
+#: The settings that name files to read.
+FILES = ("dataset", "taxonomy", "join", "join_taxonomy", "measurements", "metadata")
 #: The settings that cannot change a result.
 PLACES = ("out", "n_jobs", "scheduler")
 

@@ -10,7 +10,7 @@ import pandas as pd
 from mcvlib._utils.checks import text_ids
 from mcvlib.tables import taxonomy
 from mcvlib.tables.readers import files
-from mcvlib.tables.readers.reading import Annotations, Reading
+from mcvlib.tables.readers.content import Annotations, Content
 
 _HDF5 = b"\x89HDF"
 
@@ -19,7 +19,7 @@ def is_biom(data: bytes) -> bool:
     return data.startswith(_HDF5) or bool(re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', data))
 
 
-def read(data: bytes) -> Reading:
+def read(data: bytes) -> Content:
     """The counts, with any taxonomy and sample metadata that the file embeds."""
     from biom.exception import BiomException
 
@@ -30,7 +30,7 @@ def read(data: bytes) -> Reading:
     samples, taxa = (list(map(str, table.ids(axis))) for axis in ("sample", "observation"))
     counts = pd.DataFrame(table.matrix_data.toarray().T, index=samples, columns=taxa, copy=False)
     about_taxa = _annotations(table.metadata(axis="observation"), taxa)
-    return Reading(
+    return Content(
         counts,
         "a BIOM table",
         taxonomy=about_taxa if taxonomy.has_ranks(about_taxa.columns) else None,

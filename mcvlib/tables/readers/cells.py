@@ -31,6 +31,7 @@ class Grid:
         code_of: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": 0})
         coded = [np.fromiter(map(code_of.__getitem__, row), np.int32, len(row)) for row in rows]
         self.delimiter, self.title = delimiter, title
+        self.notes: list[str] = []
         self.lengths = np.array([len(row) for row in coded], dtype=int)
         width = max(self.lengths, default=0)
         files.check_cells(len(coded) * int(width))

@@ -1,27 +1,23 @@
 """The files that go with a table: sample metadata and taxonomy."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from mcvlib._utils.checks import listing
+from mcvlib.tables import ids as respelling
 from mcvlib.tables import metadata, taxonomy
+from mcvlib.tables.orientation import names_samples, names_taxa, share
 from mcvlib.tables.readers import numbers
 from mcvlib.tables.readers.cells import Grid
-from mcvlib.tables.readers.orientation import names_samples, names_taxa, share
-from mcvlib.tables.readers.reading import Annotations
+from mcvlib.tables.readers.content import Annotations
 from mcvlib.tables.readers.sheet import Sheet
 
-_NO_NUMBER = re.compile(
-    r"|-+|\.|\?|#?n/?a|nan|null|none|unknown|unspecified|missing(:.*)?"
-    r"|not[ _](applicable|available|collected|provided)|restricted access"
-    r"|#(div/0!|name\?|null!|num!|ref!|value!)",
-    re.I,
-)
+_NO_NUMBER = re.compile(rf"-+|\.|none|{metadata.GAP.pattern}", re.I)
 _ID_COLUMNS = 30
 
 Source: TypeAlias = list[Sheet] | pd.DataFrame | None
@@ -51,9 +47,14 @@ def possible_ids(sheet: Sheet) -> set[str]:
 
 def overlap(sheet: Sheet, ids: Collection[str]) -> tuple[int, int]:
     """How many of the ids a sheet holds, and in which column: the likeliest that has any."""
-    wanted, columns = set(ids), _id_columns(sheet)
-    found = ((len(wanted.intersection(sheet.text(column))), column) for column in columns)
-    return next((each for each in found if each[0]), (0, columns[0]))
+    columns = _id_columns(sheet)
+    for is_loose in (False, True):
+        for column in columns:
+            words = sheet.text(column)
+            is_known = respelling.recogniser(words) if is_loose else set(words).__contains__
+            if found := sum(map(is_known, ids)):
+                return found, column
+    return 0, columns[0]
 
 
 def _best(candidates: list[Sheet], ids: Collection[str]) -> Sheet:
@@ -114,13 +115,18 @@ def read_taxonomy(candidates: list[Sheet], taxa: Collection[str]) -> pd.DataFram
 
 
 def read_metadata(candidates: list[Sheet], samples: Collection[str]) -> Annotations:
-    """The words about each sample. Rows that start with # are comments, or QIIME 2's types."""
+    """The words about each sample. Rows that start with # are comments, or QIIME 2's directives."""
     sheet = _with_header(_best(candidates, samples), samples)
     frame = _indexed(sheet, samples)
-    types = frame[frame.index.str.lower() == "#q2:types"]
-    categorical = frame.columns[(types.map(str.lower) == "categorical").any()]
+
+    def declared(directive: str, *words: str) -> tuple[str, ...]:
+        row = frame[frame.index.str.lower() == directive].map(str.lower)
+        return tuple(frame.columns[row.isin(words).any()])
+
+    categorical = declared("#q2:types", "categorical")
+    as_typed = declared("#q2:missing", "blank", "no-missing")
     is_row = frame.index.isin(list(samples)) | ~frame.index.str.startswith("#")
-    return Annotations(frame[is_row], sheet.grid.delimiter, tuple(categorical))
+    return Annotations(frame[is_row], sheet.grid.delimiter, categorical, as_typed)
 
 
 def _with_header(sheet: Sheet, samples: Collection[str]) -> Sheet:
@@ -137,55 +143,65 @@ def _with_header(sheet: Sheet, samples: Collection[str]) -> Sheet:
 
 
 def all_metadata(
-    sources: list[Source | Annotations],
+    given: Mapping[str, Source],
+    built_in: list[Source | Annotations],
     samples: pd.Index,
-    covariates: Collection[str],
+    numeric: Collection[str],
     notes: list[str],
 ) -> pd.DataFrame:
-    """The columns of every source, side by side; of two with one name, the earlier is kept."""
-    combined = pd.DataFrame(index=samples)
-    for source in sources:
-        if source is None:
-            continue
-        if isinstance(source, pd.DataFrame):
-            frame, ignored = metadata.join(source, samples)
-        else:
-            about = read_metadata(source, samples) if isinstance(source, list) else source
-            frame, ignored = _typed(about, samples, covariates)
-        combined = combined.join(frame[frame.columns.difference(combined.columns, sort=False)])
-        notes += ignored
-    return combined
+    """The columns of every source, under the ids as the first of the ``given`` spells them.
+
+    The given sources must agree with each other, and prevail over what the table itself holds.
+    """
+    spelling: dict[str, str] = {}
+
+    def rows_of(source: Source | Annotations, is_first: bool = False) -> pd.DataFrame:
+        about = read_metadata(source, samples) if isinstance(source, list) else source
+        words: Any = about.words if isinstance(about, Annotations) else about
+        if is_first:
+            ids = words.index.map(str).unique().tolist()
+            spelling.update(respelling.matched(samples.tolist(), ids, "the metadata")[0])
+        frame, on_match = metadata.join(words, samples, as_typed=isinstance(about, Annotations))
+        notes.extend(on_match)
+        # Only the table's own samples decide a column's type.
+        return _typed(frame, about, numeric) if isinstance(about, Annotations) else frame
+
+    frames = {name: rows_of(each, not place) for place, (name, each) in enumerate(given.items())}
+    for place, source in enumerate(built_in):
+        if source is not None:
+            taken = [name for frame in frames.values() for name in frame]
+            frames[f"the table ({place})"] = rows_of(source).drop(columns=taken, errors="ignore")
+    return metadata.merged(frames or {"": pd.DataFrame(index=samples)}).rename(index=spelling)
 
 
-def _typed(
-    about: Annotations, samples: pd.Index, covariates: Collection[str]
-) -> tuple[pd.DataFrame, list[str]]:
-    """The samples' rows: numbers in columns of numbers and gaps, and otherwise text as typed."""
-    frame, notes = metadata.join(about.words, samples)  # first, so that only they decide a type
-    for name, column in frame.items():
-        text = column.mask(column == "").infer_objects()
+def _typed(frame: pd.DataFrame, about: Annotations, numeric: Collection[str]) -> pd.DataFrame:
+    """Numbers in columns of numbers and gaps, and otherwise text as typed."""
+    for name, column in frame.fillna("").items():
+        text = column.mask(column == "" if name in about.as_typed else metadata.is_gap(column))
         if name in about.categorical:
-            frame[name] = text.astype("category")
+            frame[name] = text.infer_objects().astype("category")
         else:
-            values = _numbers(column, about.delimiter, name in covariates)
-            frame[name] = text if values is None else values
-    return frame, notes
+            values = _numbers(column, about.delimiter, name in numeric)
+            frame[name] = text.infer_objects() if values is None else values
+    if about.as_typed:
+        frame.attrs[metadata.AS_TYPED] = about.as_typed
+    return frame
 
 
-def _numbers(column: pd.Series, delimiter: str, is_covariate: bool) -> pd.Series | None:
+def _numbers(column: pd.Series, delimiter: str, is_used: bool) -> pd.Series | None:
     words = np.array([w for w in column.unique() if not _NO_NUMBER.fullmatch(w)], dtype=object)
     if not len(words) or not all(numbers.is_number(w.lstrip("\u2212")) for w in words):
         return None
     try:
         values = numbers.parse(words, delimiter)
     except ValueError as error:
-        if is_covariate:
+        if is_used:
             raise ValueError(f"In the column {column.name!r}: {error}") from None
         return None
     # Codes such as 007, or 1.10 beside 1.1, would not survive as numbers.
     padded = any(re.fullmatch(r"0\d+", word) for word in words)
     merged = len(set(values)) < len(words) or np.abs(values).max() >= 2**53
-    if padded or np.isnan(values).any() or (merged and not is_covariate):
+    if padded or np.isnan(values).any() or (merged and not is_used):
         return None
     result = column.map(dict(zip(words, values, strict=True))).astype(float)
     return result.astype(int) if (result % 1 == 0).all() else result

@@ -8,10 +8,7 @@ import pandas as pd
 from mcvlib._utils.checks import key, listing
 from mcvlib._utils.spelling import option
 from mcvlib.tables import taxonomy
-from mcvlib.tables.readers import profiles, strays
-from mcvlib.tables.readers.cells import Grid
-from mcvlib.tables.readers.numbers import is_number
-from mcvlib.tables.readers.orientation import (
+from mcvlib.tables.orientation import (
     Hints,
     is_taxon_id,
     names_samples,
@@ -19,7 +16,10 @@ from mcvlib.tables.readers.orientation import (
     orient,
     share,
 )
-from mcvlib.tables.readers.reading import Annotations, Reading
+from mcvlib.tables.readers import profiles, strays
+from mcvlib.tables.readers.cells import Grid
+from mcvlib.tables.readers.content import Annotations, Content
+from mcvlib.tables.readers.numbers import is_number
 from mcvlib.tables.readers.sheet import Sheet
 
 _ABOUT_TAXA = re.compile(
@@ -46,7 +46,7 @@ _LOOKALIKES = {
 }
 
 
-def read(grid: Grid, name: str, hints: Hints) -> Reading:
+def read(grid: Grid, name: str, hints: Hints) -> Content:
     """The counts in a grid. `name` serves as the sample's id in a profile that states none."""
     sheet = Sheet(grid)
     keys = sheet.keys
@@ -55,15 +55,15 @@ def read(grid: Grid, name: str, hints: Hints) -> Reading:
     for headings, advice in _LOOKALIKES.items():
         if set(headings) <= set(keys):
             raise ValueError(f"It is {advice.format(taxonomy=option('taxonomy='))}")
-    reading = profiles.read(sheet, name)
-    if reading is None:
+    content = profiles.read(sheet, name)
+    if content is None:
         size = next((c for c, each in enumerate(keys[:4]) if _MOTHUR_COUNT.fullmatch(each)), 0)
-        reading = _mothur(sheet, size + 1) if size and "group" in keys else _plain(sheet, hints)
-    reading.notes += sheet.notes
-    return reading
+        content = _mothur(sheet, size + 1) if size and "group" in keys else _plain(sheet, hints)
+    content.notes += sheet.notes
+    return content
 
 
-def _mothur(sheet: Sheet, first_taxon: int) -> Reading:
+def _mothur(sheet: Sheet, first_taxon: int) -> Content:
     """A shared file may repeat its samples for each label, which is a clustering distance."""
     if len(sheet.rows) and "label" in sheet.keys[:3]:
         labels = sheet.text(sheet.keys.index("label"))
@@ -75,10 +75,10 @@ def _mothur(sheet: Sheet, first_taxon: int) -> Reading:
     others = [label for label in dict.fromkeys(labels) if label not in (labels[0], "label")]
     notes = [f"Took mothur's first label, {labels[0]!r}, and left out {listing(others)}."]
     counts = sheet.values(range(first_taxon, len(keys)), sheet.text(keys.index("group")))
-    return Reading(counts, "a mothur shared file", "columns", notes=notes if others else [])
+    return Content(counts, "a mothur shared file", "columns", notes=notes if others else [])
 
 
-def _plain(sheet: Sheet, hints: Hints) -> Reading:
+def _plain(sheet: Sheet, hints: Hints) -> Content:
     sheet.check_shape()
     notes = _drop_directives(sheet)
     ids, corner, columns = _row_ids(sheet, hints, notes)
@@ -92,7 +92,12 @@ def _plain(sheet: Sheet, hints: Hints) -> Reading:
         c for c in columns if keys[c] in taxonomy.LINEAGE_HEADINGS and not _has_counts(sheet, c)
     ]
     named = [c for c in columns if c not in ranks + lineage and not _ABOUT_TAXA.fullmatch(keys[c])]
-    about_samples = _metadata_columns(sheet, corner, columns)
+    is_reads = hints.kind == "reads"
+    about_samples = (
+        _metadata_columns(sheet, corner, columns)
+        if is_reads
+        else list(filter(sheet.is_text, columns))
+    )
     headings = [sheet.header[c] for c in named if c not in about_samples]
     if not named and hints.taxa != "columns":
         raise ValueError(
@@ -102,18 +107,21 @@ def _plain(sheet: Sheet, hints: Hints) -> Reading:
     axis, reason = orient(corner, ids, headings, bool(lineage) or len(ranks) > 1, hints)
 
     kind = f"a table with taxa in {axis} ({reason})"
-    reading = Reading(pd.DataFrame(), kind, axis, free_form=True, notes=notes)
+    content = Content(pd.DataFrame(), kind, axis, free_form=True, notes=notes)
     facts = sheet.words([], ids)
     if axis == "rows":
         if unused := [sheet.header[c] for c in columns if c not in {*named, *ranks, *lineage[:1]}]:
             notes.append(f"Left out columns that describe the taxa: {listing(unused)}.")
-        columns, is_taxon = named, [not _ABOUT_SAMPLES.fullmatch(key(each)) for each in ids]
+        columns, is_taxon = (
+            named,
+            [not (is_reads and _ABOUT_SAMPLES.fullmatch(key(each))) for each in ids],
+        )
         if not all(is_taxon):
             facts = sheet.words(columns, ids)[[not each for each in is_taxon]].T
             sheet.keep(is_taxon)
             ids = list(compress(ids, is_taxon))
         if ranks or lineage:
-            reading.taxonomy = sheet.words(lineage[:1] or ranks, ids)
+            content.taxonomy = sheet.words(lineage[:1] or ranks, ids)
     else:
         facts = sheet.words(about_samples, ids)
         columns = [column for column in columns if column not in about_samples]
@@ -122,12 +130,13 @@ def _plain(sheet: Sheet, hints: Hints) -> Reading:
                 f"It holds no counts. Give metadata as {option('metadata=')}, beside its table."
             )
     if not facts.empty:
-        reading.metadata = Annotations(facts, sheet.grid.delimiter)
+        content.metadata = Annotations(facts, sheet.grid.delimiter)
         notes.append(f"Took {listing(facts, 20)} as metadata, not as taxa.")
 
-    values = strays.without_summaries(sheet.values(columns, ids), notes)
-    reading.counts = values.T if axis == "rows" else values
-    return reading
+    values = sheet.values(columns, ids, gaps=not is_reads)
+    values = strays.without_summaries(values, notes) if is_reads else values
+    content.counts = values.T if axis == "rows" else values
+    return content
 
 
 def _has_counts(sheet: Sheet, column: int) -> bool:

@@ -2,17 +2,20 @@
 
 import difflib
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
 from mcvlib import datasets
 from mcvlib._utils.checks import counted, listing, text_ids
 from mcvlib._utils.spelling import option
+from mcvlib.tables import joining, matrix
+from mcvlib.tables.orientation import Hints
 from mcvlib.tables.readers import (
     biom,
     cells,
@@ -24,100 +27,193 @@ from mcvlib.tables.readers import (
     workbook,
 )
 from mcvlib.tables.readers.cells import Grid
-from mcvlib.tables.readers.orientation import Hints
-from mcvlib.tables.readers.reading import Reading
+from mcvlib.tables.readers.content import Content
 from mcvlib.tables.readers.sheet import Sheet
 from mcvlib.tables.table import Table, as_names
 from mcvlib.tables.taxonomy import is_unassigned
 
-PathLike = str | os.PathLike[str]
+PathLike: TypeAlias = str | os.PathLike[str]
+Companion: TypeAlias = PathLike | pd.DataFrame
 
 
 def load(
     source: PathLike | Sequence[PathLike],
     *,
     taxa: str | None = None,
-    taxonomy: PathLike | pd.DataFrame | None = None,
-    metadata: PathLike | pd.DataFrame | None = None,
+    taxonomy: Companion | None = None,
+    metadata: Companion | Sequence[Companion] | None = None,
     groups: str | Literal[False] | None = None,
     covariates: str | Iterable[str] = (),
+    time: str | None = None,
+    variables: str | Iterable[str] = (),
+    kind: str = "reads",
     select: str | Iterable[str] = (),
     exclude: str | Iterable[str] = (),
     rank: str | None = None,
     sheet: str | None = None,
 ) -> Table:
-    """Read a named data set, or a count table as a pipeline wrote it.
+    """Read a named data set, or a table as a pipeline wrote it.
 
-    Parameters
-    ----------
-    source : a name from `datasets.catalogue()`, a file, or a folder or list of one-sample profiles.
-    taxa : "rows" or "columns", for a table that does not show where its taxa are.
-    taxonomy, metadata : files or DataFrames, joined to the table by id.
-    groups : the metadata column whose samples stay together in every split. `False` switches off
-        a data set's own grouping.
-    covariates : metadata columns that every fit adjusts for.
-    select : conditions for `Table.select`, applied before groups and covariates are checked.
-    exclude : names for `Table.exclude`.
-    rank : the rank to take from a profile that stacks them (default: species), or to collapse to.
-    sheet : the worksheet that holds the counts (default: the first).
+    Args:
+        source: A name from ``datasets.catalogue()``, a file, or a folder or list of one-sample
+            profiles.
+        taxa: ``"rows"`` or ``"columns"``, for a table that does not show where its taxa are.
+        taxonomy: A file or DataFrame, joined to the table by taxon id.
+        metadata: A file or DataFrame, or a list of them, joined by sample id.
+        groups: The metadata column whose samples stay together in every split. ``False`` switches
+            off a data set's own grouping.
+        covariates: Metadata columns that every fit adjusts for.
+        time: The metadata column that orders the samples of each group: numbers or dates.
+        variables: Metadata columns that become nodes. Each is numeric, or has two levels.
+        kind: ``"reads"``, or ``"measurements"``, which may be negative or missing.
+        select: Conditions for :meth:`Table.select`, applied before the metadata is checked.
+        exclude: Names for :meth:`Table.exclude`.
+        rank: The rank to take from a profile that stacks them (by default species), or to
+            collapse to.
+        sheet: The worksheet that holds the counts (default: the first).
 
-    Examples
-    --------
-    >>> load("twins")
-    <Table 'twins': 278 samples x 130 taxa, 154 groups by subject>
-    >>> load("twins", groups=False, select="weight_class=lean")
-    <Table 'twins': 61 samples x 130 taxa>
+    Returns:
+        The table, unfiltered. Its ``notes`` say what was read and what was left out.
+
+    Example:
+        >>> load("twins")
+        <Table 'twins': 278 samples x 130 taxa, 154 groups by subject>
+        >>> load("twins", groups=False, select="weight_class=lean")
+        <Table 'twins': 61 samples x 130 taxa>
     """
-    if taxa not in (None, "", "rows", "columns"):
-        raise ValueError(f'taxa must be "rows" or "columns", not {taxa!r}.')
-    covariates = as_names(covariates)
-    name, paths, entry = _locate(source)
-    if len(paths) > 1:  # the metadata may lie among a folder's profiles
-        paths = [path for path in paths if not _is_same_file(metadata, path)]
-    own = datasets.fetch(name) if entry else {}
-    about_taxa = _open(taxonomy, companions.taxonomy_sheet, paths)
-    about_samples = _open(metadata, companions.metadata_sheet, paths)
-    hints = Hints(entry.get("taxa_in", taxa), _ids(about_samples), _ids(about_taxa))
+    covariates, variables = as_names(covariates), as_names(variables)
+    numeric = (*covariates, *variables, *as_names(time))
+    table, content = _table(
+        source, Hints(taxa, kind=kind), taxonomy, metadata, numeric, rank, sheet
+    )
+    groups = table.groups if groups is None else groups
+    table = table.using().select(*as_names(select)).exclude(*as_names(exclude))
+    if content.free_form:
+        strays.refuse(table)
+    if rank and not content.stacked:
+        table = table.collapse(rank)
+    return table.using(groups=groups or None, covariates=covariates, time=time, variables=variables)
 
-    readings = [_read(path, hints, sheet) for path in paths or [own["counts"]]]
-    reading = readings[0] if len(readings) == 1 else _merged(readings, paths)
-    if stacked := profiles.is_stacked(reading.counts):
-        reading = profiles.one_rank(reading, rank)
-    if taxa and taxa != reading.taxa_in:
+
+def load_joined(
+    source: PathLike,
+    *,
+    join: Sequence[PathLike] = (),
+    join_taxonomy: Sequence[PathLike] = (),
+    measurements: Sequence[PathLike] = (),
+    **options: Any,
+) -> Table:
+    """As `load`, but with further tables of reads or measurements, each named after its file.
+
+    ``taxa``, ``sheet``, ``kind`` and ``taxonomy`` describe the first table, and the rest all.
+    """
+    if len(join_taxonomy) not in (0, len(join)):
         raise ValueError(
-            f"{name} has its taxa in {reading.taxa_in}: leave out {option(f'taxa={taxa!r}')}."
+            f"Give {option('join_taxonomy')} once for each {option('join')}, in the same order."
         )
-    counts, notes = reading.counts, [f"Read {reading.kind}.", *reading.notes]
+    if not join and not measurements:
+        return load(source, **options)
+    given = {**load.__kwdefaults__, **options}  # type: ignore[dict-item]
+    roles = {name: given[name] for name in ("groups", "covariates", "time", "variables")}
+    numeric = [name for each in roles.values() for name in as_names(each or None)]
+    hints, rank = Hints(given["taxa"], kind=given["kind"]), given["rank"]
+    found = [
+        _table(source, hints, given["taxonomy"], given["metadata"], numeric, rank, given["sheet"])
+    ]
+    first = found[0][0]
+    others = [(*each, "reads") for each in zip_longest(join, join_taxonomy)]
+    for path, taxonomy, kind in [*others, *((path, None, "measurements") for path in measurements)]:
+        hints = Hints(sample_ids=set(first.cells.index), kind=kind)
+        found.append(_table(path, hints, taxonomy, None, numeric, rank, None))
+    names = [table.name for table, _ in found]
+    names = [
+        f"{name} {place}" if names.count(name) > 1 else name for place, name in enumerate(names, 1)
+    ]
+    table = joining.join(
+        {name: table.using() for name, (table, _) in zip(names, found, strict=True)}
+    )
+    table = table.select(*as_names(given["select"])).exclude(*as_names(given["exclude"]))
+    for name, (_, content) in zip(names, found, strict=True):
+        if content.free_form:
+            strays.refuse(table, name)
+    if rank and not all(content.stacked for each, content in found if each.is_reads().any()):
+        table = table.collapse(rank)
+    if roles["groups"] is None:
+        roles["groups"] = first.groups
+    return table.using(**roles)
+
+
+def _table(
+    source: PathLike | Sequence[PathLike],
+    hints: Hints,
+    taxonomy: Companion | None,
+    metadata: Companion | Sequence[Companion] | None,
+    numeric: Collection[str],
+    rank: str | None,
+    sheet: str | None,
+) -> tuple[Table, Content]:
+    """A source with its companions. ``numeric`` names the columns whose numbers will be used."""
+    name, paths, entry = _locate(source)
+    given = list(metadata) if isinstance(metadata, list | tuple) else [metadata]
+    if len(paths) > 1:  # Companions may lie among a folder's profiles.
+        paths = [p for p in paths if not any(_is_same_file(each, p) for each in [taxonomy, *given])]
+    own = datasets.fetch(name) if entry else {}
+    notes: list[str] = []
+    about_taxa = _open(taxonomy, companions.taxonomy_sheet, notes, paths)
+    about_samples = {
+        f"DataFrame {place}" if isinstance(each, pd.DataFrame) else _file_name(each, given): opened
+        for place, each in enumerate(given, 1)
+        if (opened := _open(each, companions.metadata_sheet, notes, paths)) is not None
+    }
+    stated, hints = (
+        hints.taxa,
+        replace(
+            hints,
+            taxa=entry.get("taxa_in", hints.taxa),
+            sample_ids=set(hints.sample_ids).union(*map(_ids, about_samples.values())),
+            taxon_ids=_ids(about_taxa),
+        ),
+    )
+
+    contents = [_read(path, hints, sheet) for path in paths or [own["counts"]]]
+    content = contents[0] if len(contents) == 1 else _merged(contents, paths)
+    if hints.kind == "reads" and profiles.is_stacked(content.counts):
+        content = profiles.one_rank(content, rank)
+    if stated and stated != content.taxa_in:
+        raise ValueError(
+            f"{name} has its taxa in {content.taxa_in}: leave out {option(f'taxa={stated!r}')}."
+        )
+    counts, notes = content.counts, [f"Read {content.kind}.", *content.notes, *notes]
     if entry:
         notes = [f"{entry['about']}. Credit: {entry['credit']}."]
-    unassigned = entry.get("unassigned") or list(filter(is_unassigned, counts.columns.tolist()))
-    if unassigned:
+    bins = [
+        each
+        for each in counts.columns.tolist()
+        if each in content.unassigned or is_unassigned(each)
+    ]
+    if unassigned := (entry.get("unassigned") or bins) * (hints.kind == "reads"):
         notes.append(f"Unassigned reads ({listing(unassigned)}) count towards depth, not as nodes.")
 
     if about_taxa is None:
-        about_taxa = _open(own.get("taxonomy"), companions.taxonomy_sheet)
+        about_taxa = _open(own.get("taxonomy"), companions.taxonomy_sheet, [])
     if isinstance(about_taxa, list):
         about_taxa = companions.read_taxonomy(about_taxa, counts.columns)
-    own_samples = _open(own.get("metadata"), companions.metadata_sheet)
-    facts = companions.all_metadata(
-        [about_samples, own_samples, reading.metadata], counts.index, covariates, notes
-    )
-    doubted = reading.free_form and not entry
+    built_in = [_open(own.get("metadata"), companions.metadata_sheet, []), content.metadata]
+    facts = companions.all_metadata(about_samples, built_in, counts.index, numeric, notes)
+    counts = matrix.labelled(matrix.array(counts), facts.index, counts.columns)
+    content.free_form &= not entry and hints.kind == "reads"
     table = Table(
-        strays.without_metadata(counts, facts, notes) if doubted else counts,
-        taxonomy=reading.taxonomy if about_taxa is None else about_taxa,
+        strays.without_metadata(counts, facts, notes) if content.free_form else counts,
+        taxonomy=content.taxonomy if about_taxa is None else about_taxa,
         metadata=facts,
+        groups=entry.get("groups"),
+        kind=hints.kind,
+        taxa="columns",
         unassigned=unassigned,
         name=name,
         notes=notes,
     )
-    table = table.select(*as_names(select)).exclude(*as_names(exclude))
-    if doubted:
-        strays.refuse(table)
-    if rank and not stacked:
-        table = table.collapse(rank)
-    groups = entry.get("groups") if groups is None else groups
-    return table.using(groups=groups or None, covariates=covariates)
+    return table, content
 
 
 def _locate(source: PathLike | Sequence[PathLike]) -> tuple[str, list[Path], dict[str, Any]]:
@@ -155,8 +251,9 @@ def _about(path: Path) -> Iterator[None]:
 
 
 def _open(
-    source: PathLike | pd.DataFrame | None,
+    source: Companion | None,
     as_sheet: Callable[[Grid], Sheet],
+    notes: list[str],
     tables: Sequence[Path] = (),
 ) -> companions.Source:
     """A companion's sheets. The table's own workbook is searched anyway, so it gives none."""
@@ -174,7 +271,14 @@ def _open(
         if biom.is_biom(data):
             raise ValueError("This is a count table. Give it to load as the first argument.")
         grids = cells.read(data)
+        notes += [f"{path.name}: {note}" for note in grids[0].notes]
         return companions.sheets(grids, as_sheet) or [as_sheet(grids[0])]
+
+
+def _file_name(path: Any, among: list[Any]) -> str:
+    """With its folder, if another file has the same name."""
+    names = [Path(each).name for each in among if isinstance(each, str | os.PathLike)]
+    return "/".join(Path(path).parts[-names.count(Path(path).name) :])
 
 
 def _is_same_file(source: object, path: Path) -> bool:
@@ -188,38 +292,38 @@ def _ids(source: companions.Source) -> set[str]:
     return set() if source is None else set(map(str, source.index))
 
 
-def _read(path: Path, hints: Hints, sheet: str | None) -> Reading:
+def _read(path: Path, hints: Hints, sheet: str | None) -> Content:
     with _about(path):
         data = files.unpack(path)
         if files.is_workbook(data):
-            reading = workbook.read(cells.read(data), files.stem(path), hints, sheet)
+            content = workbook.read(cells.read(data), files.stem(path), hints, sheet)
         elif sheet:
             raise ValueError(f"It is not a workbook: leave out {option('sheet=')}.")
         elif biom.is_biom(data):
-            reading = biom.read(data)
+            content = biom.read(data)
         else:
-            reading = layouts.read(cells.read(data)[0], files.stem(path), hints)
-        text_ids(reading.counts.index, "sample", "the table")
-        text_ids(reading.counts.columns, "taxon", "the table")
-        return reading
+            content = layouts.read(cells.read(data)[0], files.stem(path), hints)
+        text_ids(content.counts.index, "sample", "the table")
+        text_ids(content.counts.columns, "taxon", "the table")
+        return content
 
 
-def _merged(readings: list[Reading], paths: list[Path]) -> Reading:
+def _merged(contents: list[Content], paths: list[Path]) -> Content:
     """One table from a profile per sample; a taxon that a profile does not list was not seen."""
-    first = readings[0]
-    for reading, path in zip(readings, paths, strict=True):
-        if len(reading.counts) != 1:
+    first = contents[0]
+    for content, path in zip(contents, paths, strict=True):
+        if len(content.counts) != 1:
             raise ValueError(
-                f"{path.name} holds {counted(len(reading.counts), 'sample')}, but several files "
+                f"{path.name} holds {counted(len(content.counts), 'sample')}, but several files "
                 "are merged only when each is the profile of one. Name a single table."
             )
-        if reading.kind != first.kind:
+        if content.kind != first.kind:
             raise ValueError(
                 f"{paths[0].name} and {path.name} differ in kind: {first.kind}, and "
-                f"{reading.kind}. Give profiles from one tool, and of one rank."
+                f"{content.kind}. Give profiles from one tool, and of one rank."
             )
-    counts = pd.concat([each.counts.iloc[0] for each in readings], axis=1, sort=False).T.fillna(0)
-    known = [each.taxonomy for each in readings if each.taxonomy is not None]
+    counts = pd.concat([each.counts.iloc[0] for each in contents], axis=1, sort=False).T.fillna(0)
+    known = [each.taxonomy for each in contents if each.taxonomy is not None]
     ranks = pd.concat(known).groupby(level=0).first() if known else None
-    kind = f"{len(readings):,} files, each {first.kind}"
+    kind = f"{len(contents):,} files, each {first.kind}"
     return replace(first, counts=counts, kind=kind, taxonomy=ranks, metadata=None)

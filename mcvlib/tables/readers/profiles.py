@@ -9,15 +9,15 @@ import pandas as pd
 from mcvlib._utils.checks import listing
 from mcvlib._utils.spelling import option
 from mcvlib.tables import taxonomy
+from mcvlib.tables.readers.content import Content
 from mcvlib.tables.readers.numbers import is_number
-from mcvlib.tables.readers.reading import Reading
 from mcvlib.tables.readers.sheet import Sheet
 
 _RANK_OF_CODE = dict(zip("DKPCOFGS", taxonomy.RANKS, strict=False))
 _KRAKEN_CODE = re.compile(r"[URDKPCOFGS]\d*|-")
 
 
-def read(sheet: Sheet, name: str) -> Reading | None:
+def read(sheet: Sheet, name: str) -> Content | None:
     """The profile in a sheet, or None if it is laid out as a plain table."""
     header, keys = sheet.header, sheet.keys
     if keys[:3] == ["name", "taxonomyid", "taxonomylvl"]:
@@ -28,12 +28,12 @@ def read(sheet: Sheet, name: str) -> Reading | None:
         return _kraken(Sheet(sheet.grid, headed=False), {1: name})
     if keys[0] == "cladename" and "relativeabundance" in keys:
         counts = _samples(sheet, {keys.index("relativeabundance"): name}, sheet.text(0))
-        return Reading(counts, "a MetaPhlAn profile")
+        return Content(counts, "a MetaPhlAn profile")
     if len(header) == 2 and re.fullmatch(r"metaphlan\d?analysis", keys[1]):
-        return Reading(_samples(sheet, {1: name}, sheet.text(0)), "a MetaPhlAn profile")
+        return Content(_samples(sheet, {1: name}, sheet.text(0)), "a MetaPhlAn profile")
     if len(header) == 2 and taxonomy.is_clade(header[0]) and is_number(header[1]):
         sheet = Sheet(sheet.grid, headed=False)
-        return Reading(_samples(sheet, {1: name}, sheet.text(0)), "a profile in MetaPhlAn's style")
+        return Content(_samples(sheet, {1: name}, sheet.text(0)), "a profile in MetaPhlAn's style")
     return None
 
 
@@ -47,7 +47,7 @@ def _samples(sheet: Sheet, names: dict[int, str], taxa: list[str]) -> pd.DataFra
     return sheet.values(list(names), taxa).T.set_axis(list(names.values()))
 
 
-def _bracken(sheet: Sheet, name: str) -> Reading:
+def _bracken(sheet: Sheet, name: str) -> Content:
     sheet.check_shape()
     if "newestreads" in sheet.keys:
         samples = {sheet.keys.index("newestreads"): name}
@@ -62,10 +62,10 @@ def _bracken(sheet: Sheet, name: str) -> Reading:
     counts = _samples(sheet, samples or dict(list(enumerate(sheet.header))[3:]), ids.tolist())
     level = levels.pop()
     ranks = pd.DataFrame({_RANK_OF_CODE.get(level, "strain"): names}).set_axis(ids)
-    return Reading(counts, f"a Bracken table at the level {level}", taxonomy=ranks)
+    return Content(counts, f"a Bracken table at the level {level}", taxonomy=ranks)
 
 
-def _kraken(sheet: Sheet, samples: dict[int, str]) -> Reading:
+def _kraken(sheet: Sheet, samples: dict[int, str]) -> Content:
     """Reads per clade, under lineages that are rebuilt from the report's indented tree."""
     ancestors: list[tuple[int, str]] = []
     lineages = []
@@ -81,7 +81,7 @@ def _kraken(sheet: Sheet, samples: dict[int, str]) -> Reading:
     sheet.keep([bool(lineage) for lineage in lineages])
     if len(sheet.rows) > 1 and not any(sheet.indents(-1)):
         raise ValueError("This Kraken report has no indented clades. Give it as Kraken wrote it.")
-    return Reading(_samples(sheet, samples, list(filter(None, lineages))), "a Kraken report")
+    return Content(_samples(sheet, samples, list(filter(None, lineages))), "a Kraken report")
 
 
 def is_stacked(counts: pd.DataFrame) -> bool:
@@ -107,9 +107,9 @@ def is_stacked(counts: pd.DataFrame) -> bool:
     return len(sums) > 2 and all((each <= sums[0] * 1.001).all() for each in sums)
 
 
-def one_rank(reading: Reading, rank: str | None) -> Reading:
+def one_rank(content: Content, rank: str | None) -> Content:
     """One rank of a stacked table (species, or else the finest), with its unassigned bin."""
-    taxa = reading.counts.columns
+    taxa = content.counts.columns
     if any("|g__" in taxon and not taxonomy.is_lineage(taxon) for taxon in taxa):
         raise ValueError(
             "The table holds functions beside their shares by species, as HUMAnN writes them. "
@@ -128,6 +128,6 @@ def one_rank(reading: Reading, rank: str | None) -> Reading:
         raise ValueError(
             f"The table has no rows at the rank {rank!r}, only at {listing(present, 10)}."
         )
-    counts = reading.counts.loc[:, (unassigned & ~taxa.str.contains("[|;]")) | (ranks == rank)]
+    counts = content.counts.loc[:, (unassigned & ~taxa.str.contains("[|;]")) | (ranks == rank)]
     note = f"Ranks are stacked in the file: took the rank of {rank}, and left out the others."
-    return replace(reading, counts=counts, notes=[*reading.notes, note])
+    return replace(content, counts=counts, stacked=True, notes=[*content.notes, note])

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mcvlib._utils.checks import counted, faulty_cell, key, listing
+from mcvlib.tables.metadata import GAP
 from mcvlib.tables.readers import numbers
 from mcvlib.tables.readers.cells import Grid
 
@@ -108,18 +109,20 @@ class Sheet:
         cells = self.grid.words[self._codes(columns)]
         return pd.DataFrame(cells, index=ids, columns=[self.header[c] for c in columns])
 
-    def values(self, columns: Positions, ids: Sequence[str]) -> pd.DataFrame:
-        """These columns as finite numbers, indexed by the ids."""
+    def values(self, columns: Positions, ids: Sequence[str], gaps: bool = False) -> pd.DataFrame:
+        """These columns as finite numbers or, if ``gaps`` are allowed, NaN, indexed by the ids."""
         codes, names = self._codes(columns), [self.header[column] for column in columns]
         used = np.zeros(len(self.grid.words), dtype=bool)
         used[codes] = True
-        lookup = np.zeros(len(used))
+        lookup = np.full(len(used), np.nan)
+        if gaps:
+            used[used] = [not GAP.fullmatch(word) for word in self.grid.words[used]]
         lookup[used] = numbers.parse(self.grid.words[used], self.grid.delimiter)
-        if not np.isfinite(lookup).all():
-            mixed = all(map(numbers.is_number, self.grid.words[~np.isfinite(lookup)]))
-            fix = "Other cells have another decimal mark; use one throughout."
-            faulty = ~np.isfinite(lookup)[codes]
-            raise faulty_cell(self.words(columns, ids), faulty, fix if mixed else "")
+        if (faulty := used & ~np.isfinite(lookup)).any():
+            fix = "Write 0 for a value below detection, and nothing for one that is unknown." * gaps
+            if all(map(numbers.is_number, self.grid.words[faulty])):
+                fix = "Other cells have another decimal mark; use one throughout."
+            raise faulty_cell(self.words(columns, ids), faulty[codes], fix)
         return pd.DataFrame(lookup[codes], index=ids, columns=names, copy=False)
 
     def _codes(self, columns: Positions) -> np.ndarray:

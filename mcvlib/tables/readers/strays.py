@@ -2,14 +2,15 @@
 
 import re
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mcvlib._utils.checks import counted, key, listing
 from mcvlib._utils.spelling import option
-from mcvlib.tables import taxonomy
-from mcvlib.tables.readers.orientation import is_taxon_id
+from mcvlib.tables import matrix, taxonomy
+from mcvlib.tables.orientation import LATIN, is_taxon_id
 from mcvlib.tables.table import Table
 
 _TOTAL = re.compile(r"(grand|row|column)?(total|sum)s?(reads|counts?)?")
@@ -43,9 +44,7 @@ def without_summaries(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return values
 
 
-def without_metadata(
-    counts: pd.DataFrame, metadata: pd.DataFrame, notes: list[str]
-) -> pd.DataFrame:
+def without_metadata(counts: Any, metadata: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Without the columns that the metadata holds too, by name and by value."""
     numbers = {key(name): column for name, column in metadata.select_dtypes("number").items()}
     copies = [
@@ -53,7 +52,9 @@ def without_metadata(
         for name in counts.columns.tolist()
         if key(name) in numbers
         and not is_taxon_id(name)
-        and np.allclose(counts[name], numbers[key(name)].astype(float), rtol=0.001)
+        and np.allclose(
+            counts[name], numbers[key(name)].astype(float).fillna(counts[name]), rtol=0.001
+        )
     ]
     if not 0 < len(copies) < counts.shape[1] / 2:  # Else it is the metadata that holds the taxa.
         return counts
@@ -61,15 +62,20 @@ def without_metadata(
     return counts.drop(columns=copies)
 
 
-def refuse(table: Table) -> None:
+def refuse(table: Table, part: str | None = None) -> None:
     """Stop at a first or last row or column that is unlike the rest, as added facts are."""
-    if odd := _words_beside_ids(table):
+    cells = (
+        table.cells
+        if part is None
+        else matrix.cut(table.cells, columns=(table.parts == part).to_numpy())
+    )
+    if odd := _words_beside_ids(table, cells.columns.tolist()):
         raise ValueError(
             f"Beside ids that are plainly those of taxa, {listing(odd)} may be something else. "
             f"Leave out what is no taxon, with {option(f'exclude={odd[0]!r}')}. To keep a taxon, "
             "name it like the others or give its taxonomy."
         )
-    for counts in (table.counts, table.counts.T):
+    for counts in (cells, cells.T):
         if odd := _fractions_beside_counts(counts):
             raise ValueError(
                 f"The table holds whole numbers, but for the fractions of {listing(odd)}. Remove "
@@ -77,9 +83,8 @@ def refuse(table: Table) -> None:
             )
 
 
-def _words_beside_ids(table: Table) -> list[str]:
+def _words_beside_ids(table: Table, taxa: list[str]) -> list[str]:
     """Plain words with no taxonomy, if they all stand before or after the ids of taxa."""
-    taxa = table.counts.columns.tolist()
     inner = [place for place, taxon in enumerate(taxa) if is_taxon_id(taxon)]
     if 2 * len(inner) <= len(taxa):
         return []
@@ -87,14 +92,16 @@ def _words_beside_ids(table: Table) -> list[str]:
     odd = {
         place: taxon
         for place, taxon in enumerate(taxa)
-        if taxon not in known and _WORD.fullmatch(taxon) and not taxonomy.is_nameless(taxon)
+        if taxon not in known
+        and _WORD.fullmatch(taxon)
+        and not (taxonomy.is_nameless(taxon) or LATIN.match(taxon))
     }
     return [] if any(inner[0] < place < inner[-1] for place in odd) else list(odd.values())
 
 
-def _fractions_beside_counts(counts: pd.DataFrame) -> list[str]:
+def _fractions_beside_counts(counts: matrix.Cells) -> list[str]:
     """The outermost rows that are mostly fractions, if they are few and no other row has any."""
-    cells, places = counts.to_numpy(), range(len(counts))
+    cells, places = matrix.array(counts), range(counts.shape[0])
     if cells.shape[1] < _ENOUGH:
         return []
     odd = [

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from mcvlib._utils.checks import listing
 from mcvlib._utils.spelling import option
+from mcvlib.tables.orientation import Hints, is_taxon_id, names_samples, share
 from mcvlib.tables.readers import companions, layouts
 from mcvlib.tables.readers.cells import Grid
-from mcvlib.tables.readers.orientation import Hints, is_taxon_id, names_samples, share
-from mcvlib.tables.readers.reading import Reading
+from mcvlib.tables.readers.content import Content
 from mcvlib.tables.readers.sheet import Sheet
 from mcvlib.tables.taxonomy import has_ranks
 
 
-def read(grids: list[Grid], name: str, hints: Hints, title: str | None) -> Reading:
+def read(grids: list[Grid], name: str, hints: Hints, title: str | None) -> Content:
     """The counts on the sheet with this title, or on the first that holds a table."""
     titles = [grid.title for grid in grids]
     if title and title not in titles:
@@ -27,33 +27,33 @@ def read(grids: list[Grid], name: str, hints: Hints, title: str | None) -> Readi
         hints, sample_ids=hints.sample_ids or {id_ for each in by_sample for id_ in each.text(0)}
     )
     try:
-        reading = layouts.read(chosen, name, hints)
+        content = layouts.read(chosen, name, hints)
         if not title:
-            _refuse_doubt(reading, others)
+            _refuse_doubt(content, others)
     except ValueError as error:
         if len(grids) == 1:
             raise
         choice = f"Choose from {listing(titles, 20)} with {option('sheet=')}."
         raise ValueError(f"{error} This is the sheet {chosen.title!r}. {choice}") from None
 
-    samples, taxa = reading.counts.axes
-    reading.notes.append(f"Took the counts from the sheet {chosen.title!r}.")
+    samples, taxa = content.counts.axes
+    content.notes.append(f"Took the counts from the sheet {chosen.title!r}.")
     by_taxon = [each for each in by_taxon if companions.overlap(each, taxa)[0] > len(taxa) / 2]
-    if by_taxon and reading.taxonomy is None and not hints.taxon_ids:
-        reading.taxonomy = companions.read_taxonomy(by_taxon[:1], taxa)
-        reading.notes.append(f"Took the taxonomy from the sheet {by_taxon[0].grid.title!r}.")
+    if by_taxon and content.taxonomy is None and not hints.taxon_ids:
+        content.taxonomy = companions.read_taxonomy(by_taxon[:1], taxa)
+        content.notes.append(f"Took the taxonomy from the sheet {by_taxon[0].grid.title!r}.")
     complete = [each for each in others if companions.overlap(each, samples)[0] == len(samples)]
     complete = [each for each in complete if not taxa.isin(each.header).any()]
-    if complete and reading.metadata is None:
-        reading.metadata = companions.read_metadata(complete[:1], samples)
-        reading.notes.append(f"Took metadata from the sheet {complete[0].grid.title!r}.")
-    return reading
+    if complete and content.metadata is None:
+        content.metadata = companions.read_metadata(complete[:1], samples)
+        content.notes.append(f"Took metadata from the sheet {complete[0].grid.title!r}.")
+    return content
 
 
-def _refuse_doubt(reading: Reading, others: list[Sheet]) -> None:
+def _refuse_doubt(content: Content, others: list[Sheet]) -> None:
     """A first sheet of numbers by sample may be the metadata of a later sheet's counts."""
-    samples, taxa = reading.counts.axes
-    if reading.taxa_in == "rows" or share(taxa.tolist(), is_taxon_id) > 0.5:
+    samples, taxa = content.counts.axes
+    if content.taxa_in == "rows" or share(taxa.tolist(), is_taxon_id) > 0.5:
         return
     for each in others:
         if samples.isin(each.header).mean() > 0.5 or share(each.header, is_taxon_id) > 0.5:

@@ -6,6 +6,7 @@ import pytest
 import mcvlib as mcv
 from mcvlib.app.series.grid import expand, labels
 from mcvlib.app.series.settings import READING, Settings
+from mcvlib.tables.readers import load_joined
 
 
 def test_text_is_read_as_the_settings_type():
@@ -37,7 +38,11 @@ def test_bad_settings_name_the_fix(given, message):
 
 
 def test_every_argument_of_load_is_a_setting():
-    assert {"source", *READING} == set(inspect.signature(mcv.load).parameters)
+    arguments = {
+        *inspect.signature(mcv.load).parameters,
+        *inspect.signature(load_joined).parameters,
+    }
+    assert {"source", "options", *READING} == arguments
 
 
 def grid(text, **options):

@@ -41,8 +41,9 @@ def test_qiime_types_make_numbers_categorical(load):
 
 
 def test_a_lacking_sample_is_named_even_if_another_column_fits(load):
-    with pytest.raises(ValueError, match=r"lacks 1 of the table's 3 samples: '3'.*'30'"):
-        load("OTU,1,2,3\nOtu1,1,2,3\n", metadata="id,well\n1,3\n2,1\n30,2\n")
+    table = load("OTU,1,2,3\nOtu1,1,2,3\n", metadata="id,well\n1,3\n2,1\n30,2\n")
+    assert "3 samples, which have gaps: '3'. Its unmatched ids are '30'" in table.notes[1]
+    assert table.metadata["well"].isna().tolist() == [False, False, True]
 
 
 @pytest.mark.parametrize("gap", ["", "NA", "not provided", "#DIV/0!"])

@@ -56,7 +56,7 @@ def test_options_apply_in_order(load):
 
 
 def test_names_and_notes_hold_no_paths(write, tmp_path):
-    table = mcv.load(write("OTU,a\nOtu1,1\n", "run.2.tsv"))
+    table = mcv.load(write("OTU,a\nOtu1,5\n", "run.2.tsv"))
     assert table.name == "run.2"
     assert table.notes == ("Read a table with taxa in rows (since the rows have the ids of taxa).",)
 

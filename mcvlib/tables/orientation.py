@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from mcvlib._utils.checks import key, listing
 from mcvlib._utils.spelling import option
+from mcvlib.tables import ids
 from mcvlib.tables.taxonomy import HASH, RANKS, SEQUENCE, is_lineage, is_unassigned
 
 _NUMBERED_TAXON = re.compile(
@@ -18,16 +19,26 @@ _TAXON_HEADING = re.compile(
     + "|".join(rank for rank in RANKS if rank not in ("class", "strain"))
 )
 _SAMPLE_HEADING = re.compile(r"samples?(id|name)?")
+#: A Latin name, by its ending; or an epithet after its genus's initial.
+LATIN = re.compile(
+    r"([A-Z][a-z]{3,}(aceae|ales|ota|ella|ium|[^r]ia|[^t]us|monas|bacter|oides|spira|vibrio)"
+    r"|[A-Z][._ ]+[a-z]{2,}(us|a|um|is|des|i|ae|[ae]ns))(?![a-z])"
+)
 _OTHER = {"rows": "columns", "columns": "rows"}
 
 
 @dataclass(frozen=True)
 class Hints:
-    """What is known before the table is read: the user's `taxa`, and ids from other files."""
+    """What is known before the table is read: what the user said, and ids from other files."""
 
     taxa: str | None = None
     sample_ids: Collection[str] = ()
     taxon_ids: Collection[str] = ()
+    kind: str = "reads"
+
+    def __post_init__(self) -> None:
+        if self.taxa not in (None, "", *_OTHER):
+            raise ValueError(f'taxa must be "rows" or "columns", not {self.taxa!r}.')
 
 
 def is_taxon_id(text: str) -> bool:
@@ -46,9 +57,9 @@ def names_samples(heading: str) -> bool:
     return bool(_SAMPLE_HEADING.fullmatch(key(heading)))
 
 
-def share(ids: Sequence[str], test: Callable[[str], object]) -> float:
+def share(names: Sequence[str], test: Callable[[str], object]) -> float:
     """The share of ids that pass a test, judged on up to a few thousand spread evenly."""
-    some = ids[:: len(ids) // 2000 + 1]
+    some = names[:: len(names) // 2000 + 1]
     return sum(bool(test(each)) for each in some) / max(len(some), 1)
 
 
@@ -58,6 +69,31 @@ def orient(
     """The axis that holds the taxa, and the reason. `annotated`: the rows carry a taxonomy."""
     if hints.taxa:
         return hints.taxa, "as stated"
+    return _verdict(_votes(corner, rows, columns, annotated, hints), rows, columns)
+
+
+def orient_frame(
+    corner: str, rows: Sequence[str], columns: Sequence[str], sparse: bool, hints: Hints
+) -> tuple[str, str]:
+    """As `orient`, but a DataFrame has samples in rows unless something suggests otherwise.
+
+    Sparse columns do, since biom's ``to_dataframe`` gives them, with taxa in rows.
+    """
+    if hints.taxa:
+        return hints.taxa, "as stated"
+    votes = _votes(corner, rows, columns, False, hints)
+    numbered = share(columns, _NUMBERED_SAMPLE.match) > 0.5 >= share(rows, _NUMBERED_SAMPLE.match)
+    named = share(rows, LATIN.match) > 0.5 >= share(columns, LATIN.match)
+    positions = all(map(str.isdigit, rows)) and max(map(int, rows), default=0) < 10 * len(rows)
+    if votes or sparse or named or (numbered and not positions):
+        return _verdict(votes, rows, columns)
+    return "columns", "as usual"
+
+
+def _votes(
+    corner: str, rows: Sequence[str], columns: Sequence[str], annotated: bool, hints: Hints
+) -> dict[str, str]:
+    is_sample = ids.recogniser(hints.sample_ids) if hints.sample_ids else lambda _: False
     axes = {"rows": rows, "columns": columns}
     votes = {"rows": "the rows carry a taxonomy"} if annotated else {}
     for axis, other in _OTHER.items():
@@ -67,11 +103,14 @@ def orient(
         is_known = hints.taxon_ids.__contains__
         if share(here, is_known) > 0.5 >= share(there, is_known):
             votes[axis] = f"the {axis} match the taxonomy"
-        is_known = hints.sample_ids.__contains__
-        if share(there, is_known) > 2 * share(here, is_known):
+        if share(there, is_sample) > 2 * share(here, is_sample):
             votes[axis] = f"the {other} match the metadata"
     if not votes and (named := _axis_by_heading(corner, rows, columns)):
         votes[named] = f"the first column is headed {corner!r}"
+    return votes
+
+
+def _verdict(votes: dict[str, str], rows: Sequence[str], columns: Sequence[str]) -> tuple[str, str]:
     if len(votes) == 1:
         axis, reason = votes.popitem()
         return axis, f"since {reason}"
