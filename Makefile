@@ -21,7 +21,7 @@ lint: $(call ready,.test)
 	$(BIN)lint-imports --no-cache
 
 lab: $(call ready,.lab)
-	$(BIN)jupyter lab notebooks
+	$(BIN)mcv lab notebooks
 
 notebooks: $(call ready,.run)  ## refresh the stored outputs and figures/
 	$(BIN)python tools/refresh.py $(NOTEBOOKS)

@@ -20,6 +20,8 @@ def pytest_configure(config):
 def pytest_collectstart(collector):
     if collector.path.suffix == ".ipynb":  # A picture, like the PNGs that nbval ignores.
         collector.skip_compare += ("application/vnd.plotly.v1+json",)
+        # Where earlier results are in the way, a notebook saves to twins-2, and says so.
+        collector.sanitize_patterns[r"(results/notebooks/\w+)-\d+"] = r"\1"
 
 
 def pytest_collection_modifyitems(items):

@@ -7,7 +7,8 @@ from . import plots as plots
 from . import topology as topology
 from . import training as training
 from . import tuning as tuning
-from .app.series.run import start as start
+from . import words as words
+from .app.series.opening import start as start
 from .app.stored.retrieval import read as read
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.comparison import compare as compare
@@ -21,6 +22,7 @@ from .evaluation.estimators import SpearmanNetwork as SpearmanNetwork
 from .evaluation.forest_estimator import ForestNetwork as ForestNetwork
 from .evaluation.inference import infer as infer
 from .evaluation.inference import network_path as network_path
+from .evaluation.pairs import pair_correlations as pair_correlations
 from .evaluation.simulation import recovery as recovery
 from .evaluation.simulation import simulate as simulate
 from .evaluation.study import Study as Study

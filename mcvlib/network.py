@@ -10,6 +10,7 @@ import pandas as pd
 
 from mcvlib import topology
 from mcvlib._utils.checks import counted
+from mcvlib._utils.views import view
 from mcvlib.result import Result
 
 if TYPE_CHECKING:
@@ -56,6 +57,9 @@ class Network(Result):
         edges = counted(len(self.edges), "edge")
         head = f"{self.method} network: {edges} among {len(self.taxa):,} taxa"
         return "\n".join([head + level, *(f"- {note}" for note in self.notes)])
+
+    def _repr_html_(self) -> str:
+        return view(repr(self).splitlines()[0], self.edges, self.notes, labels=self.taxa["label"])
 
     @cached_property
     def nodes(self) -> pd.DataFrame:

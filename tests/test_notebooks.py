@@ -4,13 +4,14 @@ import ast
 import builtins
 import re
 import symtable
+from itertools import pairwise
 
 import nbformat
 import papermill
 import pytest
 
 from mcvlib._utils import resources
-from mcvlib.app.series import notebooks
+from mcvlib.app.series import notebooks, opening
 from mcvlib.app.series.settings import NAMES, Settings
 
 FIGURES = resources.folder("notebooks").parent / "figures"
@@ -35,13 +36,17 @@ def global_names(scope):
     return names.union(*map(global_names, scope.get_children()))
 
 
+def assigned(cell):
+    symbols = symtable.symtable(cell.source, "cell", "exec").get_symbols()
+    return {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+
+
 def undefined(cells):
     """The names that some cell reads before any cell has bound them."""
     known, missing = {*dir(builtins), "display"}, set()
     for cell in cells:
-        scope = symtable.symtable(cell.source, "cell", "exec")
-        known |= {s.get_name() for s in scope.get_symbols() if s.is_assigned() or s.is_imported()}
-        missing |= global_names(scope) - known
+        known |= assigned(cell)
+        missing |= global_names(symtable.symtable(cell.source, "cell", "exec")) - known
     return missing
 
 
@@ -73,14 +78,17 @@ def test_opens_with_the_parameters(path, notebook):
     first, second, *rest = code(notebook)
     assert notebooks.tags(first) == {"parameters"}
     assert not any("parameters" in notebooks.tags(cell) for cell in (second, *rest))
-    assert "run = mcv.start(globals())" in second.source
+    assert "run = mcv.start(globals()" in second.source
     values = {s.targets[0].id: ast.literal_eval(s.value) for s in ast.parse(first.source).body}
     unread = set(values) - set(papermill.inspect_notebook(path))
     assert not unread, "papermill cannot read a line with a second =, even in its comment"
-    if int(path.name[:2]) <= 6:
-        assert Settings(**{name: values[name] for name in NAMES}) == Settings()
-    else:
-        assert {"seed", "out", "n_jobs"} <= set(values)
+    assert len(values) <= 9, "a reader sees the few that matter; `mcv.start` takes the rest"
+    assert set(values) <= {*NAMES, *opening.OWN}
+    assert Settings(**{name: values[name] for name in NAMES if name in values}) == Settings()
+    if "dataset" in values:
+        assert second.source.endswith("\nrun"), "it shows how the table was read"
+        # A variable with a setting's name would become that setting, were `start` run again.
+        assert not [name for cell in rest for name in assigned(cell) if name in NAMES]
 
 
 def test_every_version_has_the_names_it_needs(notebook):
@@ -92,21 +100,49 @@ def test_every_version_has_the_names_it_needs(notebook):
     )
 
 
-def test_exercises_have_solutions_that_pass_their_checks(notebook):
-    cells = code(notebook)
-    checks = [cells[k + 1] for k, cell in enumerate(cells) if "solution" in notebooks.tags(cell)]
-    assert 2 <= len(checks) <= 3
-    for cell in checks:
-        assert "exercise" in notebooks.tags(cell)
-        assert "run.check(" in cell.source
-        assert set("".join(output.text for output in cell.outputs).split()) == {"Correct."}
+def exercises(notebook):
+    """Each solution, with the cell after it."""
+    return [pair for pair in pairwise(code(notebook)) if "solution" in notebooks.tags(pair[0])]
+
+
+def test_each_solution_is_followed_by_a_check_that_holds_no_answer(notebook):
+    assert 2 <= len(exercises(notebook)) <= 4
+    for solution, check in exercises(notebook):
+        assert "exercise" in notebooks.tags(check)
+        name = notebooks.answer_name(solution)
+        assert re.fullmatch(rf'run\.mark\("{name}", globals\(\), hint="[^"()]+"\)', check.source)
+
+
+def test_the_solutions_were_marked_correct(notebook):
+    for _, check in exercises(notebook):
+        assert [output.text for output in check.outputs] == ["Correct.\n"]
+
+
+def test_an_answers_name_belongs_to_one_exercise():
+    every = [pair for path in notebooks.series() for pair in exercises(notebooks.read(path))]
+    assert len({notebooks.answer_name(solution) for solution, _ in every}) == len(every)
+
+
+def test_uses_only_documented_names(notebook):
+    pages = [*FIGURES.parent.glob("docs/*.md"), FIGURES.parent / "notebooks" / "README.md"]
+    documented = set(re.findall(r"\w+", " ".join(page.read_text("utf-8") for page in pages)))
+    source = "\n".join(cell.source for cell in code(notebook))
+    used = re.findall(r"\b(?:mcv|run|plots|topology)((?:\.\w+)+)", source)
+    used = [".".join(chain.split(".")[:3]) for chain in used]  # Further on, it may be pandas.
+    used += re.findall(r"^from mcvlib(\S* import .*)", source, re.MULTILINE)
+    assert set(re.findall(r"\w+", " ".join(used))) <= documented
+
+
+def test_prose_does_not_hedge_about_what_the_output_shows(notebook):
+    prose = " ".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    assert not re.findall(r"if (?:it has any|there (?:is one|are any))|\(If ", prose)
 
 
 def test_saves_under_its_own_number(path, notebook):
     for cell in code(notebook):
         for call in ast.walk(ast.parse(cell.source)):
             if isinstance(call, ast.Call) and ast.unparse(call.func) == "run.save":
-                assert re.match(rf"f?'{path.name[:3]}", ast.unparse(call.args[1]))
+                assert re.match(rf"f?'({path.name[:3]}|study')", ast.unparse(call.args[1]))
     assert list(FIGURES.glob(f"{path.name[:3]}*.png"))
 
 

@@ -1,6 +1,8 @@
 """Parallel work: on threads, on the cluster that was joined, or on the caller's joblib backend."""
 
+import io
 import os
+import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -79,7 +81,30 @@ def progress(items: Iterable[T], title: str, total: int | None = None) -> Iterab
     """Show a bar once a titled loop has run for two seconds. MCVLIB_PROGRESS=0 hides it."""
     if not title or _batch.get() or os.environ.get("MCVLIB_PROGRESS") == "0":
         return items
-    return tqdm(items, desc=title, total=total, delay=2, leave=False)
+    options = {"file": _CellLine(), "ncols": 80, "position": 0} if _in_notebook() else {}
+    return tqdm(items, desc=title, total=total, delay=2, leave=False, **options)
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+class _CellLine(io.TextIOBase):
+    """One output that changes in place and ends empty. On stderr, each bar leaves red lines."""
+
+    encoding = "utf-8"
+    _shown: Any = None
+
+    def write(self, text: str) -> int:
+        from IPython.display import display
+
+        line = {"text/plain": text.strip()} if text.strip() else {}
+        if self._shown:
+            self._shown.update(line, raw=True)
+        elif line:
+            self._shown = display(line, raw=True, display_id=True)
+        return len(text)
 
 
 def _serial(function: Callable[..., T], task: tuple) -> T:

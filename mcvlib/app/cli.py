@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import shlex
 import signal
 import sys
@@ -70,6 +71,8 @@ def parser() -> argparse.ArgumentParser:
     init = command("init", "DIR [--student]", "copy the notebooks, to work through in JupyterLab")
     init.add_argument("folder", metavar="DIR", help="files that are already there are kept")
     init.add_argument("--student", action="store_true", help="leave out the solutions")
+    lab = command("lab", "DIR", "open such a copy in JupyterLab, on the map of the series")
+    lab.add_argument("folder", metavar="DIR", help="a folder from mcv init")
     return top
 
 
@@ -124,8 +127,15 @@ def _init(given: dict[str, Any]) -> int:
     folder = Path(given["folder"]).expanduser()
     for name, state in copy_series(folder, student=given["student"]).items():
         print(f"{state:<10}{name}{' (it differs from ours)' if state == 'kept' else ''}")
-    print(f"Open them with: jupyter lab {shlex.quote(str(folder))}")
+    print(f"Open them with: mcv lab {shlex.quote(str(folder))}")
     return 0
+
+
+def _lab(given: dict[str, Any]) -> int:
+    from mcvlib.app.series.course import lab_command
+
+    command = lab_command(Path(given["folder"]).expanduser())
+    os.execv(command[0], command)  # JupyterLab then has Ctrl-C to itself.
 
 
 def _parse(arguments: Sequence[str] | None) -> dict[str, Any]:
@@ -158,7 +168,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         given = _parse(arguments)
         with in_command(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"  {message}")
-            return {"run": _run, "batch": _batch, "init": _init}[given.pop("command")](given)
+            return {"run": _run, "batch": _batch, "init": _init, "lab": _lab}[given.pop("command")](
+                given
+            )
     except (ValueError, OSError, RuntimeError, MemoryError) as error:
         say(f"mcv: {str(error) or type(error).__name__}")
         return 2 if isinstance(error, ValueError) else 1

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from mcvlib._utils.cache import cache_folder
 from mcvlib._utils.checks import Seed, as_seed, check_count
 from mcvlib._utils.parallel import workers
+from mcvlib._utils.views import view
 from mcvlib.evaluation.arguments import MethodsLike, as_methods
 from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.limits import check_size
@@ -86,6 +87,9 @@ class Comparison(Result):
     def __repr__(self) -> str:
         table = self.summary.round(3).to_string()
         return "\n".join([self.verdict, table, *(f"- {note}" for note in self.notes)])
+
+    def _repr_html_(self) -> str:
+        return view(self.verdict, self.summary, self.notes, whole=True)
 
 
 def compare(

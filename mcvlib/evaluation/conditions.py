@@ -10,6 +10,7 @@ from mcvlib._utils.cache import cache_folder, remember
 from mcvlib._utils.checks import Seed, as_seed, check_count, counted, listing
 from mcvlib._utils.parallel import workers
 from mcvlib._utils.spelling import option
+from mcvlib._utils.views import view
 from mcvlib.evaluation.arguments import MethodLike, as_method, name_of
 from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.permutation import Outcome, permutation_test
@@ -74,6 +75,9 @@ class Conditions(Result):
     def __repr__(self) -> str:
         notes = (f"- {note}" for note in self.notes)
         return "\n".join([self.verdict, self.summary.to_string(), *notes])
+
+    def _repr_html_(self) -> str:
+        return view(self.verdict, self.summary, self.notes, whole=True)
 
 
 def compare_conditions(
@@ -254,7 +258,8 @@ def _limits(summary: pd.DataFrame, outcome: Outcome) -> list[str]:
     sizes, notes = summary["samples"], []
     if sizes.max() > 2 * sizes.min():
         note = f"Each network is drawn from {sizes.min()} samples, all that {sizes.idxmin()!r} has."
-        notes.append(note + " Leave that condition out to see more edges." * (len(sizes) > 2))
+        without = f" Without that condition, each would be drawn from {sizes.nsmallest(2).max()}."
+        notes.append(note + without * (len(sizes) > 2))
     if not summary["edges"].any():
         notes.append(
             f"No edge stands out in {sizes.min()} samples, so every network is empty. The test "

@@ -9,6 +9,7 @@ import pandas as pd
 from mcvlib._utils.cache import cache_folder
 from mcvlib._utils.checks import Seed, as_seed, check_count
 from mcvlib._utils.parallel import spread, workers
+from mcvlib._utils.views import view
 from mcvlib.evaluation.arguments import MethodsLike, as_methods
 from mcvlib.evaluation.comparison import fold_rows
 from mcvlib.evaluation.limits import check_size
@@ -51,9 +52,16 @@ class Study(Result):
             mse=("mse", "mean"), sd=("mse", "std"), edges=("edges", "mean"), subsamples=("mse", len)
         ).reset_index()  # fmt: skip
 
+    @property
+    def mse(self) -> pd.DataFrame:
+        """The mean test error at each size (rows) of each method (columns)."""
+        return self.summary.pivot_table(index="size", columns="method", values="mse", sort=False)
+
     def __repr__(self) -> str:
-        table = self.summary.pivot_table(index="size", columns="method", values="mse", sort=False)
-        return f"Test MSE by sample size\n{table.round(3).to_string()}"
+        return f"Test MSE by sample size\n{self.mse.round(3).to_string()}"
+
+    def _repr_html_(self) -> str:
+        return view("Test MSE by sample size", self.mse, self.notes, whole=True)
 
 
 def sample_size_study(

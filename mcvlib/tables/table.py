@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from pandas.api.types import is_list_like
 
 from mcvlib._utils.checks import counted, listing, text_ids
+from mcvlib._utils.views import COLUMNS, ROWS, view
 from mcvlib.tables import ids, matrix, terms
 from mcvlib.tables import metadata as samples
 from mcvlib.tables import taxonomy as lineages
@@ -173,6 +174,17 @@ class Table:
     def shape(self) -> tuple[int, int]:
         """The numbers of samples and of taxa."""
         return self.cells.shape
+
+    def _repr_html_(self) -> str:
+        return view(repr(self)[1:-1], self.corner(), self.notes, shape=self.shape)
+
+    def corner(self, taxa: pd.Index | None = None) -> pd.DataFrame:
+        """The first few samples and taxa, or the first of these taxa, under their labels."""
+        ids, taxa = (
+            self.cells.index[:ROWS],
+            (self.cells.columns if taxa is None else taxa)[:COLUMNS],
+        )
+        return pd.DataFrame(self.values(ids, taxa), ids, taxa).rename(columns=self.labels)
 
     @cached_property
     def labels(self) -> pd.Series:

@@ -6,7 +6,7 @@ from typing import Any
 
 from mcvlib.app.series.grid import labels
 from mcvlib.app.series.output import BATCH_RECORD, Output, free_output
-from mcvlib.app.series.pipeline import Say, check, produce
+from mcvlib.app.series.pipeline import Say, produce
 from mcvlib.app.series.record import identity, versions
 from mcvlib.app.series.run import Run, connect, folder_name
 from mcvlib.app.series.settings import Settings
@@ -44,7 +44,7 @@ def run_batch(runs: list[Settings], out: str | None = None, say: Say = print) ->
 
 def _problem(settings: Settings) -> str | None:
     try:
-        check(Run(settings))
+        Run(settings).verify()
     except Exception as error:  # Whatever goes wrong with one table, the others must run.
         return _worded(error)
     return None

@@ -23,7 +23,6 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from mcvlib._utils import resources
-from mcvlib.app.series.run import assigned_names
 
 TEACHING = {"lesson", "exercise", "solution"}
 
@@ -57,12 +56,16 @@ def for_students(notebook: NotebookNode) -> NotebookNode:
         if "solution" in tags(cell):
             if cell.cell_type != "code":
                 continue
-            last = [s for s in ast.parse(cell.source).body if isinstance(s, ast.Assign)][-1]
-            blanks = [f"{name} = ..." for name in assigned_names(ast.unparse(last))]
-            cell.source = "\n".join(["# Your turn: replace the dots.", *blanks])
+            cell.source = f"# Your turn: replace the dots.\n{answer_name(cell)} = ..."
             cell.metadata.tags = ["exercise"]
         cells.append(cell)
     return _with_cells(notebook, cells)
+
+
+def answer_name(solution: NotebookNode) -> str:
+    """The variable that an exercise asks for, which is the last that its solution assigns."""
+    last = [each for each in ast.parse(solution.source).body if isinstance(each, ast.Assign)][-1]
+    return ast.unparse(last.targets[0])
 
 
 def _with_cells(notebook: NotebookNode, cells: list[NotebookNode]) -> NotebookNode:
@@ -80,6 +83,7 @@ def execute(source: Path, target: Path, parameters: dict[str, Any], *, cwd: Path
             os.environ[name] = str(Path(folder).expanduser().resolve())
     # papermill reads braces in a path as a template.
     paths = (str(path.resolve()).replace("{", "{{").replace("}", "}}") for path in (source, target))
+    logging.getLogger("papermill").addFilter(_is_news)
     with _private_sockets() as sockets:
         return papermill.execute_notebook(
             *paths,
@@ -98,7 +102,6 @@ def execute(source: Path, target: Path, parameters: dict[str, Any], *, cwd: Path
 @contextmanager
 def side_by_side(count: int) -> Iterator[ThreadPoolExecutor]:
     """Threads on which to :func:`execute`. Leaving early stops the kernels that they started."""
-    logging.getLogger("papermill").addFilter(_unless_a_death)
     loops, others = [], set(_managers)
     pool = ThreadPoolExecutor(count, initializer=lambda: loops.append(ensure_event_loop()))
     try:
@@ -115,9 +118,9 @@ def side_by_side(count: int) -> Iterator[ThreadPoolExecutor]:
             loop.close()
 
 
-def _unless_a_death(record: logging.LogRecord) -> bool:
-    """A dead kernel raises an error too, and one that we stopped is no news."""
-    return "Kernel died" not in record.getMessage()
+def _is_news(record: logging.LogRecord) -> bool:
+    """A dead kernel raises an error too, and so does a parameter that is really unknown."""
+    return not any(words in record.getMessage() for words in ("Kernel died", "unknown parameter"))
 
 
 @contextmanager

@@ -24,7 +24,6 @@ from mcvlib.evaluation.conditions import compare_conditions
 from mcvlib.evaluation.confidence import edge_confidence
 from mcvlib.export import write_graphml
 from mcvlib.result import Result
-from mcvlib.training.folds import OUTER_FOLDS, check_enough
 
 Say = Callable[[str], None]
 
@@ -38,7 +37,7 @@ def run_series(settings: Settings, say: Say = print) -> Output:
     if settings.out:
         output = Output(run.out)
         output.check()
-    check(run)
+    run.verify()
     if not settings.out:
         output = free_output(Path("results", folder_name(settings.dataset)), identity(run))
     if settings.scheduler:
@@ -46,13 +45,6 @@ def run_series(settings: Settings, say: Say = print) -> Output:
     with connect(settings):
         produce(run, output, say)
     return output
-
-
-def check(run: Run) -> None:
-    """Refuse a table that the analysis cannot use, before any work is spent on it."""
-    check_enough(run.samples.groups, OUTER_FOLDS)
-    if run.settings.condition:
-        run.check_condition(run.settings.condition)
 
 
 def produce(run: Run, output: Output, say: Say) -> None:

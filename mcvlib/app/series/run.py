@@ -1,13 +1,14 @@
 """A run: settings turned into a table and the options of library calls."""
 
-import ast
+import json
 import os
 import re
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import fields, replace
 from functools import cached_property
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,29 +16,62 @@ import numpy as np
 import pandas as pd
 from platformdirs import user_cache_path
 
-from mcvlib.app.series.settings import NAMES, READING, Settings, refuse_unknown
+from mcvlib._utils.views import view
+from mcvlib.app.series.output import SAVED
+from mcvlib.app.series.settings import READING, Settings
 from mcvlib.evaluation import conditions
+from mcvlib.evaluation.study import default_sizes
+from mcvlib.export import write_graphml
 from mcvlib.methods import METHODS
+from mcvlib.network import Network
+from mcvlib.result import Result
 from mcvlib.tables.readers import load_joined
 from mcvlib.tables.table import Table
 from mcvlib.training.filter import prepare
+from mcvlib.training.folds import OUTER_FOLDS, check_enough
 from mcvlib.training.recipe import RECIPES, Recipe
 from mcvlib.training.samples import Samples
 
 #: Forests are left out, unless asked for, when samples x taxa x taxa after filtering exceeds this.
 FOREST_LIMIT = 5_000_000
 USUAL_CONDITIONS = {"twins": "weight_class", "glne007": "dx"}
+SMALLEST_STUDY = 20  #: samples; fewer show nothing but noise
+RECORD = "settings.json"  #: in a folder of notebooks' results: the analysis that it holds
 
 
 class Run:
-    """What the notebooks and the report share. The table is read on first use."""
+    """What the notebooks and the report share. The table is read on first use.
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    Args:
+        settings: What to read and how to analyse it.
+        name: The name of the results, for a notebook that reads no table.
+        own: That notebook's own parameters.
+    """
+
+    def __init__(
+        self, settings: Settings, name: str | None = None, own: Mapping[str, Any] | None = None
+    ) -> None:
+        self.settings, self._name, self._own = settings, name, own or {}
         self.method, self.seed = settings.method, settings.seed
 
     def __repr__(self) -> str:
         return f"<Run: recipe {self.settings.recipe}, seed {self.seed}>"
+
+    def _repr_html_(self) -> str:
+        """How the table was read and filtered, and every setting, folded away."""
+        table, samples = self.table, self.samples
+        corner = table.corner(
+            samples.counts.sum().sort_values(ascending=False, kind="stable").index
+        )
+        kept = f"Kept {len(samples):,} samples and {len(samples.taxa):,} taxa."
+        notes = dict.fromkeys([*table.notes, *samples.notes, kept])
+        values = self.settings.as_dict()
+        rows = {f.name: (repr(values[f.name]), f.metadata["about"]) for f in fields(Settings)}
+        settings = pd.DataFrame.from_dict(rows, "index", columns=["value", "meaning"])
+        advice = "To change one, add a line such as seed = 1 to the cell of settings."
+        folded = f"<summary>All settings</summary>{view(advice, settings, whole=True)}"
+        read = view(repr(table)[1:-1], corner, notes, shape=table.shape)
+        return f"{read}<details>{folded}</details>"
 
     @cached_property
     def table(self) -> Table:
@@ -75,6 +109,12 @@ class Run:
         """The methods to compare, baselines first."""
         return [name for name in METHODS if name != "forest" or self.forests]
 
+    @property
+    def sizes(self) -> list[int]:
+        """The sample sizes of a learning curve: doubling, up to the whole table."""
+        smallest = min(SMALLEST_STUDY, len(self.samples))
+        return [size for size in default_sizes(self.samples.groups) if size >= smallest]
+
     @cached_property
     def condition(self) -> str | None:
         """The metadata column whose levels are compared, if any."""
@@ -91,23 +131,67 @@ class Run:
         samples, levels, _ = conditions.usable_conditions(self.table, column, self.recipe)
         conditions.shared_taxa(samples, pd.factorize(levels)[0])
 
-    @property
+    def verify(self) -> None:
+        """Refuse a table that the analysis cannot use, before any work is spent on it."""
+        check_enough(self.samples.groups, OUTER_FOLDS)
+        if self.settings.condition:
+            self.check_condition(self.settings.condition)
+
+    @cached_property
     def out(self) -> Path:
-        """Where :meth:`save` writes."""
+        """Where :meth:`save` writes: as set, or else a folder that holds no other analysis."""
         if self.settings.out:
             return Path(self.settings.out).expanduser()
-        return Path("results", "notebooks", folder_name(self.settings.dataset))
+        from mcvlib.app.series.record import data_hash
+
+        analysis = self.settings.analysis() | {key: repr(each) for key, each in self._own.items()}
+        if not self._name:
+            analysis["sha256"] = data_hash(self.table)
+        name = self._name or folder_name(self.settings.dataset)
+        return _claim(Path("results", "notebooks", name), analysis)
 
     def save(self, result: Any, name: str) -> None:
-        """Write a DataFrame to tables/, or show a figure and write it to figures/."""
-        from IPython.display import display
+        """Write a figure, a table or a result, and say where it went. A figure is shown too."""
+        from IPython.display import Image, display
 
-        from mcvlib.app.report.saving import save_figure, save_table
+        from mcvlib.app.report.saving import for_screen, labelled, save_figure, save_table
 
-        if isinstance(result, pd.DataFrame | pd.Series):
-            save_table(result, self.out, name)
+        if isinstance(result, Network):
+            self.save(labelled(result.edges, result.taxa["label"]), f"{name}_edges")
+            self.save(result.nodes, f"{name}_nodes")
+            with self._saying(f"{name}.graphml") as path:
+                write_graphml(result, path)
+        if isinstance(result, Result):
+            with self._saying(f"{SAVED}/{name}.zip") as path:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                result.save(path)
+        elif isinstance(result, pd.DataFrame | pd.Series):
+            with self._saying(f"tables/{name}.csv"):
+                save_table(result, self.out, name)
         else:
-            display(save_figure(result, self.out, name))
+            with self._saying(f"figures/{name}.png", " and .pdf") as path:
+                save_figure(result, self.out, name)
+                display(Image(for_screen(path)))
+
+    @contextmanager
+    def _saying(self, file: str, more: str = "") -> Iterator[Path]:
+        path = self.out / file
+        verb = "Replaced" if self.settings.out and path.exists() else "Saved"
+        yield path
+        print(f"{verb} {path.as_posix()}{more}")
+
+    @staticmethod
+    def mark(name: str, namespace: Mapping[str, Any], hint: str = "") -> None:
+        """Set the variable that an exercise asks for beside what the series' solution gives.
+
+        >>> Run.mark("mixed", {"mixed": 0.5}, hint="Square the shares.")
+        Not right yet. Square the shares.
+        """
+        from mcvlib.app.series.exercises import expected, same
+
+        answer = namespace.get(name, ...)
+        right = None if answer is ... else expected(name, namespace)
+        Run.check(answer, lambda x: same(x, right), hint)
 
     @staticmethod
     def check(answer: Any, is_right: Callable[[Any], Any], hint: str = "") -> None:
@@ -116,17 +200,30 @@ class Run:
         >>> Run.check(4, lambda x: x == 2 + 2)
         Correct.
         >>> Run.check("four", lambda x: x > 3, hint="Give a number.")
-        Not yet. Give a number.
+        Not right yet. Give a number.
         """
         if answer is ...:
-            print("Not yet: replace the dots above with your answer, then run both cells.")
+            print("Not answered yet: replace the dots above, then run both cells.")
             return
         try:
             outcome = np.asarray(is_right(answer))
             right = bool(outcome.size and outcome.all())
         except Exception:  # An answer of the wrong kind can fail in any way.
             right = False
-        print("Correct." if right else f"Not yet. {hint}".strip())
+        print("Correct." if right else f"Not right yet. {hint}".strip())
+
+
+def _claim(folder: Path, analysis: dict[str, Any]) -> Path:
+    """The first of folder, folder-2, ... that is new, or whose record agrees with this analysis."""
+    for number in count(1):
+        path = folder.with_name(f"{folder.name}-{number}") if number > 1 else folder
+        with suppress(OSError, ValueError):  # Without a record, what is there could be anything.
+            held = json.loads((path / RECORD).read_bytes()) if path.exists() else {}
+            if held | analysis == analysis | held:
+                break
+    path.mkdir(parents=True, exist_ok=True)
+    (path / RECORD).write_text(json.dumps(held | analysis, indent=2) + "\n", encoding="utf-8")
+    return path
 
 
 def folder_name(source: str) -> str:
@@ -152,49 +249,3 @@ def connect(settings: Settings) -> ExitStack:
 
             stack.enter_context(joined(settings.scheduler))
         return stack.pop_all()
-
-
-_connection = ExitStack()
-
-
-def start(namespace: Mapping[str, Any]) -> Run:
-    """Begin a notebook: ``run = mcv.start(globals())``, straight after its parameters.
-
-    Checks the parameters, switches the cache of fits on, joins the Dask cluster if one is named,
-    and sets the style of figures and tables.
-    """
-    from IPython import get_ipython
-
-    from mcvlib.plots import use_style
-
-    if shell := get_ipython():
-        _refuse_misspelt([cell for *_, cell in shell.history_manager.get_range(raw=False)])
-    settings = Settings(**{name: namespace[name] for name in NAMES if name in namespace})
-    _connection.close()
-    _connection.enter_context(connect(settings))
-    use_style()
-    pd.set_option("display.html.use_mathjax", False)  # A taxon called $a_b$ is no formula.
-    return Run(settings)
-
-
-def _refuse_misspelt(history: list[str]) -> None:
-    """papermill only warns of an unknown name, so compare its cell with the one before."""
-    if len(history) > 2 and history[-2].startswith("# Parameters\n"):
-        declared, injected = map(assigned_names, history[-3:-1])
-        refuse_unknown(injected, dict.fromkeys([*NAMES, *declared]))
-
-
-def assigned_names(source: str) -> list[str]:
-    """The names that a cell's top-level statements assign, in order.
-
-    >>> assigned_names("a = 1\\nb, c = 2, 3")
-    ['a', 'b', 'c']
-    """
-    return [
-        node.id
-        for statement in ast.parse(source).body
-        if isinstance(statement, ast.Assign)
-        for target in statement.targets
-        for node in ast.walk(target)
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    ]
