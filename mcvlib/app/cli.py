@@ -168,9 +168,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         given = _parse(arguments)
         with in_command(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"  {message}")
-            return {"run": _run, "batch": _batch, "init": _init, "lab": _lab}[given.pop("command")](
-                given
-            )
+            commands = {"run": _run, "batch": _batch, "init": _init, "lab": _lab}
+            return commands[given.pop("command")](given)
     except (ValueError, OSError, RuntimeError, MemoryError) as error:
         say(f"mcv: {str(error) or type(error).__name__}")
         return 2 if isinstance(error, ValueError) else 1

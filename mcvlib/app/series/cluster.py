@@ -56,6 +56,6 @@ def _check_workers(client: Client) -> None:
     for worker, found in client.run(version, on_error="return").items():
         if found != code_version():
             raise ValueError(
-                f"The Dask worker at {worker} lacks this version of mcvlib, NumPy, SciPy or numba. "
-                "Start the workers from the environment that runs mcv."
+                f"The Dask worker at {worker} lacks this version of mcvlib, NumPy, SciPy, numba or "
+                "scikit-learn. Start the workers from the environment that runs mcv."
             )

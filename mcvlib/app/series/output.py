@@ -17,6 +17,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from mcvlib._utils.checks import listing
+from mcvlib.app.series.settings import Settings
 
 #: Of the folder. A record that states none has format 1, which lacks the saved results.
 FORMAT = 2
@@ -149,19 +150,19 @@ def free_output(
     for path in _numbered(folder):
         output = Output(path, record_name)
         record = output.record()
-        same = not record or _stated({key: record.get(key) for key in identity}) == _stated(
-            identity
-        )
+        known = record | {"parameters": _in_todays_terms(record.get("parameters"))}
+        same = not record or all(known.get(key) == value for key, value in identity.items())
         if same and not path.is_file() and not output.obstacles():
             break
     return output
 
 
-def _stated(value: Any) -> Any:
-    """Without the settings that were not given, which an earlier version may not have had."""
-    if isinstance(value, dict):
-        return {key: _stated(each) for key, each in value.items() if each not in (None, [])}
-    return list(map(_stated, value)) if isinstance(value, list) else value
+def _in_todays_terms(parameters: Any) -> Any:
+    """A run's or a batch's parameters, with the settings that an earlier version lacked."""
+    if isinstance(parameters, list):
+        return list(map(_in_todays_terms, parameters))
+    with suppress(ValueError, TypeError):
+        return Settings.of(parameters).analysis()
 
 
 def _numbered(folder: Path) -> Iterator[Path]:

@@ -10,24 +10,29 @@ from nbformat import NotebookNode
 
 def hide_paths(notebook: NotebookNode, parameters: dict[str, Any], folder: Path) -> None:
     """Take absolute paths out of a notebook that papermill ran, and that will lie in ``folder``."""
-    paths = {
-        value: _shown(value, folder) for value in parameters.values() if isinstance(value, Path)
-    }
+    ways: dict[str, str] = {}
+
+    def public(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(public, value))
+        return (
+            ways.setdefault(str(value), _shown(value, folder)) if isinstance(value, Path) else value
+        )
+
+    source = "".join(f"{name} = {public(value)!r}\n" for name, value in parameters.items())
     for name in ("input_path", "output_path", "parameters"):
         notebook.metadata.papermill.pop(name, None)
-    # A warning names the file that gave it, which may lie in the user's home.
-    texts = {str(path): shown for path, shown in paths.items()}
-    if (home := Path.home()).name:
-        texts[f"{home}{os.sep}"] = f"~{os.sep}"
     for cell in notebook.cells:
         if "injected-parameters" in cell.metadata.get("tags", ()):
-            values = {k: paths[v] if isinstance(v, Path) else v for k, v in parameters.items()}
-            cell.source = "# Parameters\n" + "".join(f"{k} = {v!r}\n" for k, v in values.items())
+            cell.source = f"# Parameters\n{source}"
         for output in cell.get("outputs", ()):
             parts = output.get("data", output)
             for kind in [kind for kind in parts if kind.startswith("text")]:
-                for private in sorted(texts, key=len, reverse=True):
-                    parts[kind] = parts[kind].replace(private, texts[private])
+                for path in sorted(ways, key=len, reverse=True):
+                    parts[kind] = parts[kind].replace(path, ways[path])
+            # A warning names the file that gave it, which may lie in the user's home.
+            if output.output_type == "stream" and Path.home().name:
+                output.text = output.text.replace(f"{Path.home()}{os.sep}", f"~{os.sep}")
 
 
 def _shown(path: Path, folder: Path) -> str:

@@ -36,6 +36,7 @@ def quick_report(monkeypatch):
 
 
 def test_from_files_to_report_through_the_real_notebooks(study, capsys):
+    study = [str(Path(word).absolute()) if word.endswith(".csv") else word for word in study]
     assert main(["run", *study, "--groups", "subject", "--condition", "site"]) == 0
     folder = Path("results", "gut")
     assert f"Report: {folder / 'index.html'}" in capsys.readouterr().out
@@ -56,7 +57,8 @@ def test_from_files_to_report_through_the_real_notebooks(study, capsys):
     assert (found.conditions.column, found.comparison.best) == ("site", record["results"]["best"])
     assert found.tables["edges"]["source"].tolist() == edges["source"].tolist()
     for path in filter(Path.is_file, folder.rglob("*")):
-        assert Path.cwd().name.encode() not in path.read_bytes(), path
+        assert (Path.cwd().name.encode() in path.read_bytes()) == (path.name == "run.json"), path
+    assert found.study.summary["size"].max() == 60
 
     executed = sorted(folder.glob("notebooks/*.ipynb"))
     assert [path.name[:2] for path in executed] == ["01", "02", "03", "05", "06"]

@@ -18,7 +18,7 @@ from mcvlib.app.series.privacy import hide_paths
 )
 def test_a_notebook_keeps_only_the_way_to_a_file_nearby(tmp_path, monkeypatch, file, folder, shown):
     monkeypatch.setattr(Path, "home", lambda: tmp_path / "users/ann")
-    parameters = {"dataset": tmp_path / file, "seed": 1}
+    parameters = {"dataset": tmp_path / file, "seed": 1, "join": [tmp_path / file]}
     outputs = [
         new_output("stream", text=f"{Path.home() / 'a.py'}: a warning"),
         new_output("display_data", {"text/plain": f"Read {tmp_path / file}"}),
@@ -26,6 +26,6 @@ def test_a_notebook_keeps_only_the_way_to_a_file_nearby(tmp_path, monkeypatch, f
     cell = new_code_cell(metadata={"tags": ["injected-parameters"]}, outputs=outputs)
     notebook = new_notebook(cells=[cell], metadata={"papermill": {"input_path": str(tmp_path)}})
     hide_paths(notebook, parameters, tmp_path / folder)
-    assert cell.source == f"# Parameters\ndataset = {shown!r}\nseed = 1\n"
+    assert cell.source == f"# Parameters\ndataset = {shown!r}\nseed = 1\njoin = [{shown!r}]\n"
     assert outputs[1].data["text/plain"] == f"Read {shown}"
     assert tmp_path.name not in str(notebook)
