@@ -10,8 +10,6 @@ Example:
 
 from collections.abc import Iterable
 
-import pandas as pd
-
 from mcvlib._utils.checks import counted
 from mcvlib.evaluation.comparison import Comparison
 from mcvlib.evaluation.study import Study
@@ -20,7 +18,7 @@ from mcvlib.network import Network
 
 REPRODUCIBLE = 0.8  #: the selection frequency from which an edge is called reproducible
 FEW_SIGHTINGS = 10  #: in fewer samples than this, one or two of them can make a taxon's edges
-NAMED = 3  #: taxa that a sentence names before it counts the rest
+NAMED = 3  #: things that a sentence names before it counts the rest
 _SIGNS = {1: "positive", -1: "negative", 0: "unsigned"}
 _WAYS = {
     1: "which rise and fall together",
@@ -98,11 +96,8 @@ def gain_interval(result: Comparison, method: str) -> tuple[float, float, float]
     if not {"depth", method} <= set(result.summary.index):
         raise ValueError(f"This needs a comparison that includes 'depth' and {method!r}.")
     pair = result.differences.set_index(["method", "other"]).loc[("depth", method)]
-    gain, low, high = (
-        (pair[["difference", "low", "high"]] / result.summary["mse"]["depth"])
-        .astype(float)
-        .round(10)
-    )
+    shares = pair[["difference", "low", "high"]].astype(float) / result.summary["mse"]["depth"]
+    gain, low, high = shares.round(10)  # An empty network scores as depth does, but for rounding.
     return gain, low, high
 
 
@@ -125,11 +120,11 @@ def learning(result: Study, method: str) -> str:
 
 def hubs(result: Network, samples: int) -> str:
     """The hubs, and in how many of the ``samples`` behind the network they were seen."""
-    found = result.nodes[result.nodes["hub"]].sort_values("degree", ascending=False, kind="stable")
+    found = result.nodes[result.nodes["hub"]].sort_values(["degree", "strength"], ascending=False)
     if found.empty:
         return "No taxon stands out as a hub."
     seen = (found["prevalence"] * samples).round().astype(int)
-    rare, names = seen[seen < FEW_SIGHTINGS], _some(found["label"])
+    rare, names = seen[seen < FEW_SIGHTINGS], abridged(found["label"])
     said = f"The hub is {names}" if len(found) == 1 else f"The {len(found):,} hubs are {names}"
     if rare.empty:
         least = "seen in" if len(found) == 1 else "each seen in at least"
@@ -175,7 +170,14 @@ def sentence(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def _some(names: pd.Series) -> str:
+def abridged(names: Iterable[str]) -> str:
+    """The first few names, and the number of the others.
+
+    Example:
+        >>> abridged("abcdef")
+        'a, b, c and 3 more'
+    """
+    names = list(names)
     if len(names) <= NAMED + 1:
         return joined(names)
-    return joined([*names.iloc[:NAMED], f"{len(names) - NAMED:,} more"])
+    return joined([*names[:NAMED], f"{len(names) - NAMED:,} more"])

@@ -81,3 +81,26 @@ def assert_same():
             assert repr(found) == repr(wanted)
 
     return same
+
+
+@pytest.fixture(scope="session")
+def analysed():
+    """Gives what `mcv run` would find in a table, without forests, and its record."""
+    import mcvlib as mcv
+    from mcvlib.app.report.findings import Findings
+    from mcvlib.app.series.record import new_record
+    from mcvlib.app.series.run import Run
+    from mcvlib.app.series.settings import Settings
+
+    def analyse(table, condition=None, **settings):
+        run = Run(Settings(forests=False, **settings))
+        run.table = table
+        findings = Findings(
+            run.samples,
+            mcv.edge_confidence(table, run.method, **run.options),
+            mcv.compare(table, run.methods, **run.options),
+            condition and mcv.compare_conditions(table, condition, run.method, **run.options),
+        )
+        return findings, new_record(run)
+
+    return analyse

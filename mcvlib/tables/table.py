@@ -180,11 +180,8 @@ class Table:
 
     def corner(self, taxa: pd.Index | None = None) -> pd.DataFrame:
         """The first few samples and taxa, or the first of these taxa, under their labels."""
-        ids, taxa = (
-            self.cells.index[:ROWS],
-            (self.cells.columns if taxa is None else taxa)[:COLUMNS],
-        )
-        return pd.DataFrame(self.values(ids, taxa), ids, taxa).rename(columns=self.labels)
+        taxa = self.cells.columns if taxa is None else taxa
+        return self.values(self.cells.index[:ROWS], taxa[:COLUMNS]).rename(columns=self.labels)
 
     @cached_property
     def labels(self) -> pd.Series:

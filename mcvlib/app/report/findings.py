@@ -2,33 +2,18 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
+from mcvlib import words
 from mcvlib._utils.checks import counted
 from mcvlib.evaluation.comparison import Comparison
-from mcvlib.evaluation.conditions import Conditions
+from mcvlib.evaluation.conditions import CLOSEST, Conditions
 from mcvlib.methods import METHODS, Method
 from mcvlib.network import Network
 from mcvlib.training.samples import Samples
+from mcvlib.words import REPRODUCIBLE, joined, sentence, title
 
-REPRODUCIBLE = 0.8  #: the selection frequency from which the report calls an edge reproducible
-
-
-def title(method: str) -> str:
-    """A method's name within a sentence."""
-    return METHODS.get(method, Method).title or method
-
-
-def joined(words: list[str]) -> str:
-    """Words as a list in a sentence.
-
-    >>> joined(["a", "b", "c"]), joined(["a"])
-    ('a, b and c', 'a')
-    """
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def sentence(words: str) -> str:
-    """With a capital at the start, and the rest as it is."""
-    return words[:1].upper() + words[1:]
+FRAGILE = 0.25  #: with a smaller share of reproducible edges, a network is mostly unsteady
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,18 +40,71 @@ class Findings:
         return int((self.network.edges["frequency"] >= REPRODUCIBLE).sum())
 
     @property
+    def labels(self) -> pd.Series:
+        """A label for every node, and for every taxon that was set aside."""
+        return self.network.taxa["label"].combine_first(self.samples.table.labels)
+
+    @property
+    def rivals(self) -> dict[str, Network]:
+        """The networks of the other methods, baselines aside."""
+        return {
+            name: network
+            for name, network in self.comparison.networks.items()
+            if name != self.network.method and not METHODS.get(name, Method).baseline
+        }
+
+    @property
+    def baseline(self) -> str:
+        """What a network has to beat, in words."""
+        return "depth and the covariates" if self.samples.table.covariates else "depth alone"
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why the network as a whole is in doubt, each as a clause."""
+        doubts = []
+        if words.gain_interval(self.comparison, self.network.method)[1] <= 0:
+            doubts.append(f"they do not clearly predict better than {self.baseline}")
+        if self.reproducible < FRAGILE * len(self.network.edges):
+            doubts.append("few of them come back in most subsamples")
+        return doubts
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether the network offers leads at best."""
+        return self.network.edges.empty or bool(self.doubts)
+
+    @property
+    def verdict(self) -> str:
+        """How far the network can be trusted, in a sentence."""
+        if self.network.edges.empty:
+            return "These samples support no edge. That does not show that there are none."
+        if doubts := self.doubts:
+            return f"Treat these edges as leads to confirm, not as findings: {joined(doubts)}."
+        return "The network as a whole holds up on held-out samples. Single edges may not."
+
+    @property
     def on_network(self) -> str:
-        """The headline network in a sentence or two."""
-        edges, taxa, name = self.network.edges, len(self.network.taxa), title(self.network.method)
-        if edges.empty:
-            return sentence(f"{name} finds no edges among {taxa:,} taxa: the network is empty.")
-        kinds = {"positive": 1, "negative": -1, "unsigned": 0}
-        counts = {kind: int((edges["sign"] == sign).sum()) for kind, sign in kinds.items()}
-        signs = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
-        return sentence(
-            f"{name} finds {counted(len(edges), 'edge')} among {taxa:,} taxa ({signs}), of which "
-            f"{self.reproducible:,} come{'s' * (self.reproducible == 1)} back in at least "
-            f"{REPRODUCIBLE:.0%} of subsamples."
+        """The headline network, and how sturdy its edges are."""
+        if self.network.edges.empty:
+            return words.network(self.network)
+        return f"{words.network(self.network)} {words.confidence(self.network)}"
+
+    @property
+    def on_hubs(self) -> str:
+        """The hubs, and whether they were seen often enough to be believed."""
+        return words.hubs(self.network, len(self.samples))
+
+    @property
+    def on_condition_edges(self) -> str:
+        """What the table of the conditions' pairs holds, after its file's name."""
+        assert self.conditions
+        taxa = len(next(iter(self.conditions.networks.values())).taxa)
+        listed, pairs = len(self.conditions.edges), taxa * (taxa - 1) // 2
+        if listed == pairs:
+            return f"has the correlations of all {counted(pairs, 'pair')} that were tested."
+        return (
+            f"has the correlations of {listed:,} of the {pairs:,} pairs that were tested: those "
+            f"that differ or are an edge in some condition, and the {CLOSEST} nearest to differing."
         )
 
     @property
@@ -74,40 +112,56 @@ class Findings:
         """Which method predicts best, and by how much over depth alone."""
         comparison = self.comparison
         best, *tied = comparison.contenders
-        baseline = "depth and the covariates" if self.samples.table.covariates else "depth alone"
         if not self._a_network_leads:
-            plain = baseline if "depth" in (best, *tied) else title("featureless")
+            plain = self.baseline if "depth" in (best, *tied) else title("featureless")
             return f"No network predicts held-out samples clearly better than {plain}."
-        pair = comparison.differences.set_index(["method", "other"]).loc[("depth", best)]
-        gain, low, high = pair[["difference", "low", "high"]] / comparison.summary["mse"]["depth"]
+        gain, low, high = words.gain_interval(comparison, best)
         lead = sentence(
             f"{title(best)} predicts held-out samples best, with {gain:.1%} less error than "
-            f"{baseline} (95% interval {low:.1%} to {high:.1%})."
+            f"{self.baseline} (95% interval {low:.1%} to {high:.1%})."
         )
         if not tied:
             return f"{lead} It is clearly ahead of every other method."
-        rivals = f"{joined([*map(title, tied)])} {'is' if len(tied) == 1 else 'are'}"
+        rivals = f"{joined(map(title, tied))} {'is' if len(tied) == 1 else 'are'}"
         return f"{lead} There is no clear winner: {rivals} within the margin of error."
 
     @property
     def answer(self) -> list[str]:
-        """What the report leads with."""
+        """What the report leads with: the verdict, then a paragraph for each finding."""
+        network, comparison = self.network, self.comparison
+        found = [self.on_network, *self._on_this_network]
+        if len(network.edges) and network.nodes["hub"].any():
+            found.insert(1, self.on_hubs)
+        scores = [self.on_methods, *self._on_a_better_method]
+        if len(network.edges) and (network.method != comparison.best or not self._a_network_leads):
+            scores.insert(0, words.against_depth(comparison, network.method, self.baseline))
         on_conditions = [self.conditions.verdict] if self.conditions else []
-        on_methods = self.on_methods
-        if self.network.method not in self.comparison.contenders and self._a_network_leads:
-            # A wide interval can keep a method in contention with more error than the headline.
-            summary = self.comparison.summary
-            ahead = summary["mse"] < summary["mse"].get(self.network.method, float("inf"))
-            edges = summary.loc[ahead & summary.index.isin(self.comparison.contenders), "edges"]
-            pick = edges.idxmin()
-            why = ", the sparsest of those that beat it" * (len(edges) > 1)
-            on_methods += (
-                f" {sentence(title(self.network.method))} is behind. For the network of "
-                f"{title(pick)}{why}, run again with --method {pick}."
-            )
-            if not METHODS.get(pick, Method).direct:
-                on_methods += " It need not be truer: a correlation also links taxa indirectly."
-        return [self.on_network, on_methods, *on_conditions]
+        return [self.verdict, " ".join(found), " ".join(scores), *on_conditions]
+
+    @property
+    def _on_this_network(self) -> list[str]:
+        """Its own notes, less those on the filter and the one that repeats the verdict."""
+        own = (note for note in self.network.notes if note not in self.samples.notes)
+        return [note for note in own if not note.startswith("The network is empty")]
+
+    @property
+    def _on_a_better_method(self) -> list[str]:
+        method, summary = self.network.method, self.comparison.summary
+        if method in self.comparison.contenders or not self._a_network_leads:
+            return []
+        # A wide interval can keep a method in contention with more error than the headline.
+        ahead = summary["mse"] < summary["mse"][method]
+        edges = summary.loc[ahead & summary.index.isin(self.comparison.contenders), "edges"]
+        pick = edges.idxmin()
+        why = ", the sparsest of those that beat it," * (len(edges) > 1)
+        said = [
+            sentence(f"{title(method)} is behind."),
+            f"The network of {title(pick)}{why} has {counted(edges[pick], 'edge')}, which are in "
+            f"edges_{pick}.csv.",
+        ]
+        if not METHODS.get(pick, Method).direct:
+            said.append("It need not be truer: a correlation also links taxa indirectly.")
+        return said
 
     @property
     def _a_network_leads(self) -> bool:
@@ -123,8 +177,8 @@ class Findings:
         ]
         if not table.groups:
             limits.append(
-                "Samples were taken to be independent. If a subject gave several, give that "
-                "column as the groups; otherwise errors look too low and false edges appear."
+                "Samples were taken to be independent. Where they are not, errors look too low "
+                "and false edges appear."
             )
         if recipe.depth:
             limits.append(
@@ -142,5 +196,5 @@ class Findings:
                 "edge is no evidence of independence."
             )
         limits.append("Errors from different recipes or filters cannot be compared.")
-        particular = (*self.network.notes, *map(sentence, self.comparison.notes), *self.left_out)
+        particular = (*map(sentence, self.comparison.notes), *self.left_out)
         return [*limits, *dict.fromkeys(note for note in particular if note not in samples.notes)]

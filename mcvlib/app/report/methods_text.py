@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from mcvlib._utils.checks import counted
-from mcvlib.app.report.findings import Findings, joined, sentence, title
+from mcvlib.app.report.findings import Findings
 from mcvlib.evaluation import confidence
 from mcvlib.methods import METHODS, Method
 from mcvlib.topology.measures import HUB_DEGREE, HUB_DEVIATIONS
 from mcvlib.training.depth import OFTEN_ABSENT
 from mcvlib.training.folds import INNER_FOLDS, inner_fold_count
 from mcvlib.tuning.choice import GAIN_KEPT
+from mcvlib.words import joined, sentence, title
 
 SUBSAMPLES = inspect.signature(confidence.edge_confidence).parameters["subsamples"].default
 _TRANSFORMS = {

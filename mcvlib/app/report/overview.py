@@ -1,6 +1,5 @@
 """One table, one figure and one page across the runs of a batch."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,12 @@ import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
 from mcvlib import plots
-from mcvlib.app.report.findings import joined, title
-from mcvlib.app.report.page import render
+from mcvlib._utils.checks import counted
+from mcvlib.app.report.rendering import render
 from mcvlib.app.report.saving import save_figure, save_table
 from mcvlib.methods import BASELINES
 from mcvlib.plots.style import GREY, METHOD_STYLES, Figure, caption, legend
+from mcvlib.words import abridged, sentence, title
 
 _COLUMNS = {"taxa": "taxa_in", "method": "headline_method"}  # Results use these names too.
 _TALLEST = 150  # inches; matplotlib draws no image of over 65,536 pixels a side
@@ -31,16 +31,25 @@ def write_overview(
         with plt.rc_context():
             plots.use_style()
             save_figure(_figure(finished), folder, "summary")
-    results = [entry["results"] for entry in entries if entry["results"]]
-    winners = Counter(each["best"] for each in results if len(each["contenders"]) == 1)
-    wins = [f"{title(method)} in {count:,}" for method, count in winners.most_common()]
-    render(
-        "batch.html",
-        folder,
-        entries=entries,
-        wins=joined(wins),
-        ties=len(results) - winners.total(),
-    )
+    files = [folder / "tables" / "summary.csv"]
+    render("batch.html", folder, files, entries=entries, answer=_answer(entries))
+
+
+def _answer(entries: list[dict[str, Any]]) -> list[str]:
+    """How the runs ended, by name: a number alone would read like the number of a run."""
+    by_winner: dict[str | None, list[str]] = {}
+    for entry in entries:
+        if results := entry["results"]:
+            winner = results["best"] if len(results["contenders"]) == 1 else None
+            by_winner.setdefault(winner, []).append(f"“{entry['run']}”")
+    failed = [f"“{entry['run']}”" for entry in entries if not entry["results"]]
+    said = [f"{len(entries) - len(failed):,} of {counted(len(entries), 'run')} finished."]
+    if failed:
+        said[0] += f" Failed, for the reason in the table: {abridged(failed)}."
+    for winner, runs in sorted(by_winner.items(), key=lambda each: (not each[0], -len(each[1]))):
+        who = f"{title(winner)} predicts clearly best" if winner else "no method is clearly ahead"
+        said.append(sentence(f"{who} in {counted(len(runs), 'run')}: {abridged(runs)}."))
+    return said
 
 
 def _gather(entries: list[dict[str, Any]], parameters: list[dict[str, Any]]) -> pd.DataFrame:

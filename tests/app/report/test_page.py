@@ -8,13 +8,11 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 import mcvlib as mcv
-from mcvlib.app.report.findings import Findings
 from mcvlib.app.report.methods_text import methods_paragraph
 from mcvlib.app.report.notebook_page import write_page
 from mcvlib.app.report.page import write_report
-from mcvlib.app.series.record import data_hash, new_record
-from mcvlib.app.series.run import Run
-from mcvlib.app.series.settings import Settings
+from mcvlib.app.report.saving import save_figure
+from mcvlib.app.series.record import data_hash
 
 NAMES = ["<b>x</b>", "</script>", "$a_b$", "=1+1"]
 COLUMN = "<i>site</i>"
@@ -30,18 +28,6 @@ def table(link):
     return mcv.Table(counts, metadata=metadata, name="<s>study</s>")
 
 
-def analysed(table, **settings):
-    run = Run(Settings(forests=False, **settings))
-    run.table = table
-    findings = Findings(
-        run.samples,
-        mcv.edge_confidence(table, run.method, **run.options),
-        mcv.compare(table, run.methods, **run.options),
-        mcv.compare_conditions(table, COLUMN, run.method, **run.options),
-    )
-    return findings, new_record(run)
-
-
 def written(findings, record, folder):
     results = write_report(findings, record, folder)
     return results, BeautifulSoup((folder / "index.html").read_bytes(), "html.parser")
@@ -55,8 +41,8 @@ def fetched(page):
 
 
 @pytest.fixture(scope="module")
-def linked():
-    return analysed(table(0.97))
+def linked(analysed):
+    return analysed(table(0.97), COLUMN)
 
 
 def test_the_page_is_offline_complete_and_shows_names_as_typed(linked, tmp_path):
@@ -65,8 +51,7 @@ def test_the_page_is_offline_complete_and_shows_names_as_typed(linked, tmp_path)
     assert results["edges"] == len(findings.network.edges) >= 2
     assert page.select_one(".answer").get_text("\n").strip() == results["answer"]
     assert not fetched(page)
-    for link in {a["href"] for a in page.find_all("a")} - {"run.json", "network.graphml"}:
-        assert page.find(id=link[1:]) if link[0] == "#" else (tmp_path / link).is_file()
+    assert all(page.find(id=link["href"][1:]) for link in page.select("a[href]"))
     assert {*NAMES, "<u>gut</u>"} <= {cell.get_text() for cell in page.find_all("td")}
     assert "r in <u>gut</u>" in {cell.get_text() for cell in page.find_all("th")}
     assert page.h1.get_text() == "<s>study</s>"
@@ -78,8 +63,8 @@ def test_the_page_is_offline_complete_and_shows_names_as_typed(linked, tmp_path)
         assert not pd.read_csv(path, header=None).isin(["=1+1"]).any(axis=None)
 
 
-def test_an_empty_network_is_reported_as_a_result(tmp_path):
-    results, page = written(*analysed(table(0)), tmp_path)
+def test_an_empty_network_is_reported_as_a_result(analysed, tmp_path):
+    results, page = written(*analysed(table(0), COLUMN), tmp_path)
     assert results["edges"] == 0
     assert "the network is empty" in results["answer"]
     assert "No network predicts held-out samples clearly better" in results["answer"]
@@ -98,27 +83,61 @@ def test_the_gain_is_over_depth_and_names_the_covariates(linked):
     assert "than depth and the covariates" in replace(findings, samples=adjusted).on_methods
 
 
-def test_a_headline_method_that_is_behind_points_to_the_sparsest_of_the_best(linked):
+def scored(findings, scores, lows):
+    """With these (mse, edges), and these lower ends of the intervals behind the first method."""
+    best, *others = scores
+    summary = pd.DataFrame(scores, index=["mse", "edges"]).T.astype({"edges": int})
+    rows = [(name, best, low) for name, low in zip(others, lows, strict=True)]
+    rows += [("depth", "lasso", lows[-1])] * (best != "lasso")
+    rows = pd.DataFrame(rows, columns=["method", "other", "low"]).assign(difference=0.1, high=0.2)
+    return replace(
+        findings, comparison=replace(findings.comparison, summary=summary, differences=rows)
+    )
+
+
+def test_a_headline_that_is_behind_points_to_the_sparsest_that_beats_it(linked):
+    scores = {"ggm": (0.8, 90), "lasso": (0.85, 50), "pearson": (0.81, 70), "depth": (0.9, 0)}
+    said = " ".join(scored(linked[0], scores, [0.03, -0.01, 0.05]).answer)
+    assert "the sparsest of those that beat it, has 70 edges, which are in edges_pearson" in said
+    # In contention, but with more error than the headline:
+    said = " ".join(scored(linked[0], scores | {"pearson": (0.86, 30)}, [0.03, -0.01, 0.05]).answer)
+    assert "edges_ggm.csv" in said
+    assert "is behind" not in " ".join(scored(linked[0], scores, [-0.01, -0.01, 0.05]).answer)
+
+
+def test_the_lead_doubts_a_network_that_does_not_clearly_beat_depth(linked):
+    scores = {"lasso": (0.8, 2), "depth": (0.9, 0)}
+    assert "holds up" in scored(linked[0], scores, [0.05]).answer[0]
+    verdict, *rest = scored(linked[0], scores, [-0.05]).answer
+    assert "leads to confirm" in verdict
+    assert "does not clearly beat depth" in " ".join(rest)
+
+
+def test_the_lead_doubts_edges_that_seldom_come_back(linked):
     findings, _ = linked
-    edges = findings.comparison.summary["edges"]
-    best = min(findings.comparison.contenders, key=edges.get)
-    for method, behind in ((best, False), ("forest", True)):
-        other = replace(findings, network=replace(findings.network, method=method))
-        assert (f"--method {best}" in other.answer[1]) == behind
+    shaky = replace(findings.network, edges=findings.network.edges.assign(frequency=0.5))
+    assert "few of them come back" in replace(findings, network=shaky).answer[0]
 
 
-def test_no_method_is_recommended_that_has_more_error_than_the_headline(linked):
-    findings, _ = linked
-    scores = {"ggm": (0.80, 90), "lasso": (0.82, 50), "forest": (0.83, 30), "depth": (0.9, 0)}
-    summary = pd.DataFrame(scores, index=["mse", "edges"]).T
-    rows = pd.DataFrame({"method": ["lasso", "forest", "depth"], "low": [0.01, -0.01, 0.05]})
-    rows = rows.assign(other="ggm", difference=0.1, high=0.2)
-    comparison = replace(findings.comparison, summary=summary, differences=rows)
-    assert comparison.contenders == ["ggm", "forest"]
-    assert replace(findings, comparison=comparison).answer[1].endswith("--method ggm.")
+def test_the_conditions_say_which_pairs_are_listed_and_which_taxa_left_out(analysed, tmp_path):
+    whole = table(0)
+    counts = whole.counts.assign(h=whole.counts["h"].where(whole.metadata[COLUMN] != "skin", 0))
+    _, page = written(*analysed(mcv.Table(counts, metadata=whole.metadata), COLUMN), tmp_path)
+    listed = len(pd.read_csv(tmp_path / "tables" / "condition_edges.csv"))
+    assert f"correlations of {listed} of the 55 pairs" in page.get_text()
+    assert [cell.get_text() for cell in page.select("#table-condition_set_aside .lead")] == ["h"]
 
 
-def test_the_paragraph_and_the_limits_follow_the_settings(linked):
+def test_a_figure_that_a_notebook_drew_is_not_drawn_again(linked, tmp_path, monkeypatch):
+    save_figure(mcv.plots.network(linked[0].network), tmp_path, "06_network")
+    monkeypatch.setattr(mcv.plots, "network", None)
+    written(*linked, tmp_path)
+    for kind in ("png", "pdf"):
+        drawn, copied = (tmp_path / "figures" / f"{n}.{kind}" for n in ("06_network", "network"))
+        assert drawn.read_bytes() == copied.read_bytes()
+
+
+def test_the_paragraph_and_the_limits_follow_the_settings(analysed, linked):
     default = methods_paragraph(*linked)
     findings, record = analysed(
         table(0.97), recipe="paper", method="pearson", seed=7, min_depth=0.2

@@ -1,0 +1,59 @@
+"""The report's tables: as they are saved, and with what the page adds to them."""
+
+import pandas as pd
+
+from mcvlib.app.report.findings import Findings
+from mcvlib.app.report.saving import labelled
+from mcvlib.network import Network
+
+NAMED = 5  #: taxa named for each module
+
+
+def saved(findings: Findings) -> dict[str, pd.DataFrame]:
+    """The content of each CSV file, by name."""
+    network, comparison, conditions = findings.network, findings.comparison, findings.conditions
+    labels = findings.labels
+    tables = {
+        "edges": labelled(network.edges, labels),
+        "nodes": network.nodes,
+        "modules": _modules(network),
+        "network_summary": network.summary,
+        "tuning": network.tuning,
+        "comparison": comparison.summary,
+        "differences": comparison.differences,
+        "errors": comparison.errors,
+        "set_aside": network.set_aside,
+    }
+    for method, rival in findings.rivals.items():
+        tables[f"edges_{method}"] = labelled(rival.edges, labels)
+    if conditions:
+        gone = next(iter(conditions.networks.values())).set_aside.query("kind == 'taxon'")
+        gone = gone.loc[gone["id"].isin(network.taxa.index), ["id", "reason"]]
+        tables["conditions"] = conditions.summary
+        tables["condition_edges"] = labelled(conditions.edges, labels)
+        tables["condition_set_aside"] = gone.assign(label=gone["id"].map(labels))
+    return tables
+
+
+def shown(findings: Findings, tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Those of the saved tables that the page words or orders in its own way."""
+    edges, nodes, gone = tables["edges"], tables["nodes"], tables["set_aside"]
+    if (edges["sign"] != edges["weight"].gt(0) * 2 - 1).any():  # An importance has no sign.
+        edges = edges.assign(way=edges["sign"].map({1: "positive", -1: "negative", 0: "unsigned"}))
+    nodes = nodes.assign(module=nodes["module"].where(nodes["module"] > 0))
+    labels = gone["id"].map(findings.labels).where(gone["kind"] == "taxon")
+    return {
+        "edges": edges,
+        "nodes": nodes.sort_values(["degree", "strength"], ascending=False).reset_index(),
+        "set_aside": gone.assign(label=labels.fillna(gone["id"])),
+    }
+
+
+def _modules(network: Network) -> pd.DataFrame:
+    """One row a module: its taxa, their share of the reads, and its best connected members."""
+    nodes = network.nodes.sort_values(["degree", "strength"], ascending=False)
+    rows = [
+        (k, len(part), part["abundance"].sum(min_count=1), ", ".join(part["label"][:NAMED]))
+        for k, part in nodes[nodes["module"] > 0].groupby("module")
+    ]
+    return pd.DataFrame(rows, columns=["module", "taxa", "abundance", "best_connected"])
