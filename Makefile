@@ -6,7 +6,7 @@ BIN ?= .venv/bin/
 NOTEBOOKS ?= $(wildcard notebooks/*.ipynb)
 ready = $(if $(filter .venv/bin/,$(BIN)),.venv/$(1))
 
-.PHONY: run test lint lab notebooks wheel-check
+.PHONY: run test lint lab notebooks wheel-check lowest-check
 
 run: $(call ready,.run)  ## make run ARGS="table.qza --groups subject"
 	$(BIN)mcv run $(ARGS)
@@ -28,6 +28,9 @@ notebooks: $(call ready,.run)  ## refresh the stored outputs and figures/
 
 wheel-check: $(call ready,.run)
 	$(BIN)python tools/check_wheel.py
+
+lowest-check: $(call ready,.test)
+	sh tools/check_lowest.sh $(BIN)uv
 
 .venv/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -5,36 +5,41 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - beautifulsoup4>=4.13
+  - beautifulsoup4>=4.13.1
   - biom-format>=2.1.16
   - filelock>=3.13
   - h5py>=3.11
   - ipykernel>=6.29
+  - ipython>=8.24
   - jinja2>=3.1
   - joblib>=1.5
+  - jupyter_client>=8.6
+  - jupyter_core>=5.7
   - latex2mathml>=3.77
   - lazy-loader>=0.4
   - markdown-it-py>=3.0
   - matplotlib-base>=3.9
   - mdit-py-plugins>=0.4
-  - nbconvert-core>=7.16
+  - nbconvert-core>=7.16.5
   - nbformat>=5.10
   - networkx>=3.4
   - numba>=0.61
   - numpy>=2.0
   - openpyxl>=3.1
-  - pandas>=2.2
+  - pandas>=2.2.2
   - papermill>=2.6
+  - pillow>=10.3
   - platformdirs>=4.0
   - plotly>=6.0
   - pooch>=1.8.2
-  - psutil>=5.9
-  - pyyaml>=6.0
+  - psutil>=5.9.4
+  - pyyaml>=6.0.1
   - scikit-learn>=1.6
   - scipy>=1.13
   - seaborn-base>=0.13.2
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - traitlets>=5.14
   # JupyterLab, clusters and tests
   - jupyterlab>=4.2
   - distributed>=2024.8
@@ -44,6 +49,7 @@ dependencies:
   - pytest>=8
   - pytest-xdist
   - ruff
+  - uv>=0.6
   - pip
   - pip:
       - -e .

@@ -1,12 +1,16 @@
 """The files that repeat each other's facts agree. tools/check_wheel.py tries the built package."""
 
+import ast
 import re
+import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import yaml
 
 import mcvlib as mcv
+from mcvlib._utils.checks import key
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -16,6 +20,20 @@ def test_conda_installs_every_dependency_at_the_same_bound():
     listed = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     conda = {re.sub("-base|-core", "", each) for each in listed if isinstance(each, str)}
     assert set(PROJECT["dependencies"]) <= conda
+
+
+def test_every_imported_package_is_declared_with_a_lower_bound():
+    optional = {"mcvlib", "distributed"}
+    bounded = {each.split(">=")[0] for each in PROJECT["dependencies"] if ">=" in each}
+    imported = {
+        (getattr(node, "module", None) or node.names[0].name).split(".")[0]
+        for path in ROOT.glob("mcvlib/**/*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+    }
+    providers, bounded = packages_distributions(), set(map(key, bounded))
+    for module in imported - sys.stdlib_module_names - optional:
+        assert bounded & set(map(key, providers[module])), module
 
 
 def test_there_is_one_version():

@@ -55,7 +55,7 @@ def check(source: str, work: Path, *arguments: str) -> None:
     assert series == sorted(path.name for path in home.glob("course/*.ipynb"))
     record = json.loads((home / "report" / "run.json").read_text())
     assert {"index.html", "network.graphml", f"notebooks/{series[0]}"} <= set(record["files"])
-    assert record["results"]["edges"] > 0
+    assert len(mcv.read(home / "report").network.edges) == record["results"]["edges"] > 0
 
 
 if __name__ == "__main__":
