@@ -7,6 +7,7 @@ dependencies:
   - python>=3.11
   - beautifulsoup4>=4.13.1
   - biom-format>=2.1.16
+  - chardet>=7.4
   - filelock>=3.13
   - h5py>=3.11
   - ipykernel>=6.29
@@ -34,6 +35,7 @@ dependencies:
   - pooch>=1.8.2
   - psutil>=5.9.4
   - pyyaml>=6.0.1
+  - rdata>=1.0
   - scikit-learn>=1.6
   - scipy>=1.13
   - seaborn-base>=0.13.2

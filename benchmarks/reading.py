@@ -25,4 +25,4 @@ if __name__ == "__main__":
     for path in map(Path, sys.argv[1:]):
         ours = best_of_three(mcv.load, path)
         bare = best_of_three(pd.read_csv, path, sep="\t", index_col=0)
-        print(f"{mcv.load(path)}: load {ours:.1f} s, read_csv {bare:.1f} s")
+        print(f"{mcv.load(path)}: load {ours:.2f} s, read_csv {bare:.2f} s")

@@ -10,6 +10,8 @@ import pandas as pd
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
+_PUNCTUATION = re.compile(r"[\W_]")
+
 
 def listing(items: Iterable[object], limit: int = 5) -> str:
     """The first few items, for a message.
@@ -29,7 +31,7 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 def key(heading: object) -> str:
     """A heading without its case and punctuation, so that `#OTU ID` and `otu_id` are alike."""
-    return re.sub(r"[\W_]", "", str(heading)).lower()
+    return (text if (text := str(heading)).isalnum() else _PUNCTUATION.sub("", text)).lower()
 
 
 def text_ids(ids: Iterable[object], kind: str, where: str) -> pd.Index:

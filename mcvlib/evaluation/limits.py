@@ -3,9 +3,9 @@
 import warnings
 from collections.abc import Iterable
 
-import psutil
 from joblib import effective_n_jobs
 
+from mcvlib._utils.memory import memory_limit
 from mcvlib._utils.parallel import as_jobs
 from mcvlib._utils.spelling import option
 from mcvlib.methods import Method
@@ -21,15 +21,15 @@ def check_size(
     ``fits`` is the work in units of one tuned fit on all the samples.
     """
     n, taxa = len(samples), len(samples.taxa)
-    matrix, memory = 8 * taxa**2 / 1e9, psutil.virtual_memory().total / 1e9
+    matrix, memory = 8 * taxa**2 / 1e9, memory_limit() / 1e9
     cores = effective_n_jobs(as_jobs(n_jobs))
     fewer = f"Raise {option('min_prevalence')}, or collapse the table to a higher rank"
     for method in methods:
         job = f"{method.name} on {taxa:,} taxa"
         if (needed := matrix * method.matrices) > memory:
             raise ValueError(
-                f"{job} needs about {needed:,.0f} GB of memory, and this machine has "
-                f"{memory:,.0f}. {fewer}."
+                f"{job} needs about {needed:,.0f} GB of memory, and this process may use "
+                f"{memory:,.1f}. {fewer}."
             )
         if (needed := needed * min(cores, fits * (INNER_FOLDS + 1))) > memory:
             advice = (

@@ -10,11 +10,12 @@ from mcvlib.tables import ids
 from mcvlib.tables.taxonomy import HASH, RANKS, SEQUENCE, is_lineage, is_unassigned
 
 _NUMBERED_TAXON = re.compile(
-    r"([zs]?otu|[ae]?sv|denovo|phylo)[-_. ]?\d+|.*[-_.](otu|asv)_?\d+$", re.I
+    r"([zs]?otu|[ae]?sv|denovo|phylo|cluster)[-_. ]?\d+|.*[-_.](otu|asv)_?\d+$", re.I
 )
 _NUMBERED_SAMPLE = re.compile(r"(sample|s|[sed]rr)[-_. ]?\d+", re.I)
 _TAXON_HEADING = re.compile(
-    r"(z?otu|asv|feature|taxon|clade)s?(id|name)?|taxa|taxonomy|(consensus)?lineage|classification"
+    r"([zm]?otu|asv|feature|observation|taxon|clade|genome|mag|pathway|function|genefamily|metabolite"
+    r"|compound)s?(id|name)?|taxa?|(ncbi)?tax(onomy)?id|(consensus)?(taxonomy|lineage)|classification"
     r"|representativesequence|"
     + "|".join(rank for rank in RANKS if rank not in ("class", "strain"))
 )
@@ -35,6 +36,7 @@ class Hints:
     sample_ids: Collection[str] = ()
     taxon_ids: Collection[str] = ()
     kind: str = "reads"
+    is_profile: bool = False  # whether the file is one of several, each of which holds a sample
 
     def __post_init__(self) -> None:
         if self.taxa not in (None, "", *_OTHER):

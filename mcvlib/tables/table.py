@@ -12,7 +12,7 @@ from pandas.api.types import is_list_like
 
 from mcvlib._utils.checks import counted, listing, text_ids
 from mcvlib._utils.views import COLUMNS, ROWS, view
-from mcvlib.tables import ids, matrix, terms
+from mcvlib.tables import headings, ids, matrix, terms
 from mcvlib.tables import metadata as samples
 from mcvlib.tables import taxonomy as lineages
 from mcvlib.tables.orientation import Hints, orient_frame
@@ -35,6 +35,7 @@ class Table:
 
     Args:
         counts: Samples in rows and taxa in columns. It is copied, and its ids become text.
+            AnnData and ``biom.Table`` are taken too.
         taxonomy: A column per rank, indexed by taxon. By default, what the ids spell out.
         metadata: Indexed by sample, in any order. It may hold further samples, or lack some.
         groups: The metadata column whose samples stay together in every split, such as the subject.
@@ -43,7 +44,8 @@ class Table:
         variables: Metadata columns that become nodes. Each is numeric, or has two levels.
         kind: ``"reads"``, or ``"measurements"``, which may be negative or missing and have no
             depth. With ``parts``, the kind of each part by its name.
-        taxa: ``"rows"`` or ``"columns"``. By default columns, unless the ids show otherwise.
+        taxa: ``"rows"`` or ``"columns"``. By default columns, unless the ids show otherwise;
+            then, too, a column such as ``Richness`` among plain taxa becomes metadata.
         parts: The table that each taxon came from, as :func:`join` gives it.
         unassigned: Taxa that count towards depth but are not nodes. By default, those with ids
             such as ``Unassigned`` or ``Other``.
@@ -82,9 +84,16 @@ class Table:
         for role, frame in (("taxonomy", taxonomy), ("metadata", metadata)):
             if frame is not None and not isinstance(frame, pd.DataFrame):
                 raise ValueError(f"The {role} must be a DataFrame. For a file, use mcv.load.")
-        counts, on_axes = _oriented(
-            counts, taxa if parts is None else "columns", metadata, taxonomy
-        )
+        if not isinstance(counts, matrix.Cells) and (held := _loaded(counts, kind)):
+            counts, taxa, notes = held.cells, "columns", [*held.notes, *as_names(notes)]
+            taxonomy = held.taxonomy if taxonomy is None else taxonomy
+            metadata = held.metadata if metadata is None else metadata
+        notes, facts = list(as_names(notes)), None
+        is_settled = parts is not None or Hints(taxa).taxa == "columns"
+        if not is_settled or not isinstance(counts, matrix.Cells):
+            counts, on_axes = _oriented(counts, taxa, metadata, taxonomy)
+            counts, facts, on_facts = headings.split_facts(counts)
+            notes += on_axes + on_facts
         self.name = name
         self.parts, self.kinds = _parts(counts.columns, parts, kind, name)
         self.cells = matrix.checked(counts, gaps=~self.is_reads())
@@ -98,9 +107,10 @@ class Table:
         if metadata is None:
             metadata = pd.DataFrame(index=self.cells.index)
         self.metadata, on_samples = samples.join(metadata, self.cells.index)
-        self.notes = as_names(
-            [*as_names(notes), *on_axes, *on_taxa, *on_samples, *self._on_units()]
-        )
+        for column, values in () if facts is None else facts.items():
+            if column not in self.metadata:
+                self.metadata[column] = values.to_numpy()
+        self.notes = as_names([*notes, *on_taxa, *on_samples, *self._on_units()])
         self._role_notes: list[str] = []
         self._set_roles(groups, covariates, time, variables)
 
@@ -375,6 +385,13 @@ def apart(taxa: pd.Index, parts: pd.Series) -> pd.Index:
     return taxa.where(~clashes, pairs["id"] + " (" + pairs["part"] + ")")
 
 
+def _loaded(source: Any, kind: Any) -> Any:
+    """AnnData or a ``biom.Table``, as a Table; None for anything else."""
+    from mcvlib.tables.readers import load, sources  # which import this module
+
+    return load(source, kind=kind) if sources.is_object(source) else None
+
+
 def _oriented(
     counts: matrix.Cells,
     taxa: str | None,
@@ -384,10 +401,9 @@ def _oriented(
     if not isinstance(counts, matrix.Cells):
         raise ValueError(
             f"Expected a Table or a DataFrame with samples in rows, not {type(counts).__name__}. "
-            "Read a file, a named data set, AnnData or a biom.Table with mcv.load, or wrap an "
-            "array in pd.DataFrame."
+            "Read a file or a named data set with mcv.load, or wrap an array in pd.DataFrame."
         )
-    if Hints(taxa).taxa == "columns" or 0 in counts.shape:
+    if 0 in counts.shape:
         return counts, []
     samples, named = (
         set() if each is None else set(map(str, each.index)) for each in (metadata, taxonomy)

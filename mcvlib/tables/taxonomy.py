@@ -2,10 +2,11 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
 from mcvlib._utils.checks import key, listing
@@ -23,7 +24,7 @@ _PHYLOSEQ_HEADINGS = {f"{word}{number}" for word in ("rank", "ta") for number in
 RANK_HEADINGS = {*ORDER, *_PHYLOSEQ_HEADINGS}
 LINEAGE_HEADINGS = {
     *("taxonomy", "taxon", "lineage", "consensuslineage", "classification"),
-    *("otucontaxonomy", "taxdetail"),
+    *("otucontaxonomy", "taxdetail", "consensustaxonomy"),
 }
 SEQUENCE = re.compile(r"[ACGTUN]{30,}", re.I)
 HASH = re.compile(r"[0-9a-f]{32,64}")
@@ -36,12 +37,29 @@ UNRANKED = (
 _RANK_OF_PREFIX = dict(zip("dkpcofgst", RANKS, strict=True)) | {"sk": "domain", "x": "no rank"}
 _PREFIX = re.compile(r"(sk|[dkpcofgstx])(?:__|:)|(?:D_|level)\d+__")
 _MINOR_PREFIX = re.compile(r"[a-z]{2,3}__")  # such as UNITE's sh__ and RESCRIPt's cs__
-_DOMAIN = re.compile(r"(Bacteria|Archaea|Eukaryota|Viruses|Fungi|cellular organisms);")
+_DOMAIN = re.compile(r"(Bacteria|Archaea|Eukaryota|Viruses|Fungi|Root|cellular organisms);")
 _SEPARATOR = re.compile(r"[;|]|,\s*(?=[dkpcofgst](?:__|:))")
 _CONFIDENCE = re.compile(r"(\(\d+(\.\d+)?\)|\s*\[\d+(\.\d+)?%\])$")
-_NO_NAME = r"unassigned|unclassified|unknown|unidentified|unmapped|no blast hit|others?"
-_UNASSIGNED = re.compile(rf"(\w+__)?({_NO_NAME})([;|]\s*(\w*__)?(\w*({_NO_NAME})|NA)?)*", re.I)
-_PLACEHOLDER = re.compile(rf"_*|NA|nan|none|{_NO_NAME}|.*_unclassified|unclassified_.*", re.I)
+_NO_NAME = (
+    r"unassigned|unclassified|unknown|unidentified|unmapped|unintegrated|no[ _](blast )?hits?"
+    r"|others?|root|\?+"
+)
+_UNASSIGNED = re.compile(
+    rf"(\w+__)?({_NO_NAME})([;|]\s*(\w*__)?(\w*({_NO_NAME}|_none)|NA)?)*"
+    r"|mapped_(unclassified|filtered)|(cannot be assigned|belong) to a .*",
+    re.I,
+)
+_PLACEHOLDER = re.compile(
+    rf"_*|NA|nan|none|no data|multi-affiliation|{_NO_NAME}|.*_(unclassified|none)|unclassified_.*"
+    rf"|unknown[ _]({'|'.join(RANKS)})",
+    re.I,
+)
+#: The codes of nomenclature give the names of these ranks their own endings.
+_ENDING = re.compile(
+    r"(?P<kingdom>[A-Z][a-z]+ati|Metazoa|Viridiplantae)|(?P<order>[A-Z][a-z]+ales)"
+    r"|(?P<family>[A-Z][a-z]+aceae)"
+)
+_AGREEMENT = 0.8  # the share of a root's lineages that must agree on an unusual layout
 _VAGUE = re.compile(r"uncultured|unidentified|(.*[ _])?metagenome|ambiguous|incertae|sp\.?$", re.I)
 
 
@@ -68,6 +86,8 @@ def is_clade(text: str) -> bool:
 
 def prefix(rank: str) -> str:
     """The letter that marks a rank in a lineage; a rank without one goes by its name."""
+    if rank == "superkingdom":
+        return "sk"
     return next((letter for letter, each in _RANK_OF_PREFIX.items() if each == rank), rank)
 
 
@@ -76,7 +96,7 @@ def _read_level(text: str) -> tuple[str | None, str | None]:
     """The rank that one level of a lineage declares, and its name; either may be missing."""
     text = _CONFIDENCE.sub("", text.strip().strip('"'))
     marker = _PREFIX.match(text)
-    name = text[marker.end() if marker else 0 :].strip('" ')
+    name = text[marker.end() if marker else 0 :].strip('" ').removeprefix("__")
     rank = _RANK_OF_PREFIX.get(marker[1]) if marker else None
     return rank, None if _PLACEHOLDER.fullmatch(name) else name
 
@@ -93,15 +113,58 @@ def _is_minor(level: str) -> bool:
 def _ranked(lineages: Iterable[str]) -> Iterator[list[tuple[str, str | None]]]:
     """Each lineage as pairs of rank and name. A prefix gives the rank; without one, the place does.
 
-    Places mean kingdom to species only if no lineage from the same root goes deeper. NCBI's, PR2's
-    and SILVA's eukaryotes do, and NCBI's and SILVA's put one rank at many places.
+    Endings such as -ales and -aceae show which ranks the places have under each root: by default
+    kingdom to species, but there may be a domain too, or no kingdom. Where lineages go deeper than
+    that allows, or disagree, as NCBI's and SILVA's eukaryotes do, the ranks are unknown.
     """
-    split = list(map(_levels, lineages))
-    deep = {levels[0][1] for levels in split if any(name and not rank for rank, name in levels[7:])}
+    texts = list(lineages)
+    split = list(map(_levels, texts))
+    shifts: dict[str | None, Counter[int]] = defaultdict(Counter)
+    depths: Counter[str | None] = Counter()
+    for text, levels in zip(texts, split, strict=True):
+        root = levels[0][1]
+        if bare := [place for place, (rank, name) in enumerate(levels) if name and not rank]:
+            depths[root] = max(depths[root], bare[-1] + 1)
+            if anchors := _anchors(levels):
+                place, rank = max(anchors.items())
+                shifts[root][place - RANKS[1:].index(rank)] += 1
+            elif re.match(r"[^;]*;\s*\w+_none\b", text):  # EPI2ME's word for no kingdom
+                shifts[root][1] += 1
+    overall = sum(shifts.values(), Counter())
+    usual = {root: _usual_ranks(shifts[root] or overall, depth) for root, depth in depths.items()}
     for levels in split:
-        usual = () if levels[0][1] in {*deep, "cellular organisms"} else RANKS[1:8]
-        places = (*usual, *LEVELS[len(usual) :])
+        root = levels[0][1]
+        places = () if root == "cellular organisms" else usual.get(root, RANKS[1:8])
+        places = _anchored(places, _anchors(levels)) if places else ()
+        places = (*places, *LEVELS[len(places) :])
         yield [(rank or place, name) for (rank, name), place in zip(levels, places, strict=False)]
+
+
+def _anchors(levels: list[tuple[str | None, str | None]]) -> dict[int, str]:
+    """The first place at which a name has the ending of each rank."""
+    found: dict[str, int] = {}
+    for place, (rank, name) in enumerate(levels):
+        ending = name and not rank and _ENDING.fullmatch(name)
+        if ending and (ending.lastgroup != "kingdom" or place < 2):
+            found.setdefault(str(ending.lastgroup), place)
+    return {place: rank for rank, place in found.items()}
+
+
+def _usual_ranks(shifts: Counter[int], depth: int) -> tuple[str, ...]:
+    """The ranks of the places, given how far lineages put them from the usual; none if unknown."""
+    shift, votes = shifts.most_common(1)[0] if shifts else (0, 0)
+    if shift > 1 or (shift and votes < _AGREEMENT * shifts.total()) or depth > 7 + shift:
+        return ()
+    return RANKS[1 - shift : 8]
+
+
+def _anchored(usual: tuple[str, ...], anchors: dict[int, str]) -> tuple[str, ...]:
+    """The ranks of a lineage that skips one or adds one, and so differs from its relatives."""
+    for place, rank in anchors.items():
+        finer = RANKS[RANKS.index(rank) : 8]
+        broader = [each if each not in finer else "no rank" for each in usual[:place]]
+        usual = (*broader, *["no rank"] * (place - len(broader)), *finer)
+    return usual
 
 
 def from_lineages(lineages: pd.Series) -> pd.DataFrame:
@@ -110,7 +173,7 @@ def from_lineages(lineages: pd.Series) -> pd.DataFrame:
     >>> from_lineages(pd.Series(["k__Bacteria; p__Firmicutes; c__"])).to_dict("records")
     [{'kingdom': 'Bacteria', 'phylum': 'Firmicutes'}]
     """
-    codes, distinct = pd.factorize(lineages.fillna("").astype(str))
+    codes, distinct = pd.factorize(lineages.astype(object).fillna("").astype(str))
     rows = [
         # Below the top, d: is PR2's division and sk__ is SILVA's superkingdom.
         {rank: name for place, (rank, name) in enumerate(levels) if rank != "domain" or not place}
@@ -139,6 +202,29 @@ def last_ranks(lineages: Iterable[str]) -> list[str]:
 def has_ranks(headings: Iterable[object]) -> bool:
     """Whether some heading is that of a rank, or of a column of lineages."""
     return any(key(heading) in RANK_HEADINGS | LINEAGE_HEADINGS for heading in headings)
+
+
+def within(facts: pd.DataFrame) -> pd.DataFrame | None:
+    """The taxonomy among facts about taxa: ranks, or lineages under any heading; or None."""
+    if has_ranks(facts.columns):
+        return facts
+    for name, column in facts.items():
+        if (
+            np.mean([is_lineage(str(each)) for each in column.iloc[:: len(column) // 200 + 1]])
+            > 0.5
+        ):
+            return facts[[name]].set_axis(["taxonomy"], axis=1)
+    return None
+
+
+def names_ncbi_ids(heading: str) -> bool:
+    return bool(re.fullmatch(r"(ncbi)?tax(on|onomy)?id", key(heading)))
+
+
+def bins_by_number(heading: str, taxa: Iterable[str]) -> tuple[str, ...]:
+    """The ids that mean no taxon: mOTUs' -1 and, among NCBI's numbers, 0."""
+    numbers = ("-1", "0") if names_ncbi_ids(heading) else ("-1",)
+    return tuple(taxon for taxon in taxa if taxon in numbers)
 
 
 def tidy(given: pd.DataFrame) -> pd.DataFrame:

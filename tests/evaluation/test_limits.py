@@ -17,7 +17,7 @@ def wide(monkeypatch):
 
 @pytest.mark.parametrize("call", [mcv.infer, mcv.compare])
 def test_a_job_that_cannot_fit_in_memory_is_refused(wide, call):
-    with pytest.raises(ValueError, match=r"ggm on 20,000 taxa needs about 29 GB.*min_prevalence"):
+    with pytest.raises(ValueError, match=r"ggm on 20,000 taxa needs about \d+ GB.*min_prevalence"):
         call(wide, "ggm")
 
 

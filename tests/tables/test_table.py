@@ -185,3 +185,38 @@ def test_a_frames_unassigned_bins_are_found_as_a_files_are():
     frame = COUNTS.rename(columns={"z": "Unassigned;__;__"})
     assert Table(frame).unassigned == ("Unassigned;__;__",)
     assert Table(frame, unassigned=[]).exclude("v").unassigned == ()
+
+
+GENERA = ["Blautia", "Bacteroides", "Prevotella", "Streptococcus", "Lachnospiraceae"]
+
+
+@pytest.mark.parametrize(
+    ("frame", "options"),
+    [
+        (COUNTS.set_axis([f"Otu{n}" for n in range(5)], axis=1), {}),
+        (COUNTS, {"metadata": METADATA}),
+        (COUNTS, {"taxonomy": TAXONOMY}),
+        (COUNTS.rename_axis(columns="#OTU ID"), {}),
+    ],
+)
+def test_a_frame_with_taxa_in_rows_is_turned(frame, options):
+    table = Table(frame.T, **options)
+    np.testing.assert_array_equal(table.counts, COUNTS)
+    assert "Took the rows for taxa" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    "frame", [COUNTS.set_axis(GENERA, axis=1), COUNTS.set_axis(["S1", "S2", "S3", "S4"])]
+)
+def test_a_frame_that_only_seems_turned_is_refused(frame):
+    with pytest.raises(ValueError, match='taxa="rows" or taxa="columns"'):
+        Table(frame.T)
+    assert Table(frame).shape == Table(frame.T, taxa="rows").shape == (4, 5)
+    assert Table(frame.T, taxa="columns").shape == (5, 4)
+
+
+def test_facts_among_plain_taxa_become_metadata():
+    facts = {"Richness": [4, 5, 5, 5], "Age (years)": [9, 20, 9, 40]}
+    table = Table(COUNTS.set_axis(GENERA, axis=1).assign(**facts))
+    assert (list(table.counts), table.metadata.to_dict("list")) == (GENERA, facts)
+    assert Table(COUNTS.assign(**facts)).shape == (4, 7)

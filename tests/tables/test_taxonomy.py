@@ -99,3 +99,33 @@ def test_minor_ranks_and_scores_are_not_names(lineage):
 def test_rank_columns_go_from_broad_to_fine():
     given = pd.DataFrame({"species": ["A b"], "genus": ["A"], "superkingdom": ["Bacteria"]})
     assert list(taxonomy.tidy(given)) == ["superkingdom", "genus", "species"]
+
+
+TAIL = "Bacillota;Bacilli;Lactobacillales;Streptococcaceae;Streptococcus"
+
+
+@pytest.mark.parametrize(
+    "head", ["", "Bacteria;", "Bacteria;Bacteria_none;", "Bacteria;Bacillati;", "Root;Bacteria;"]
+)
+@pytest.mark.parametrize("end", ["", ";Streptococcus mitis", ";?"])
+def test_the_endings_of_names_place_the_ranks(head, end):
+    full, short = ranks(head + TAIL + end, head + "Bacillota;Clostridia")
+    assert [full[rank] for rank in taxonomy.RANKS[2:7]] == TAIL.split(";")
+    assert full.get("species") == (end[1:] if " " in end else None)
+    assert (short["phylum"], short["class"]) == ("Bacillota", "Clostridia")
+
+
+def test_a_lineage_that_skips_a_rank_is_not_shifted():
+    *_, odd = ranks(USUAL, USUAL + ";mitis", "Bacteria;Cyanobacteria;Nostocales;Nostocaceae;Nostoc")
+    assert list(odd) == ["kingdom", "phylum", "order", "family", "genus"]
+
+
+@pytest.mark.parametrize("kingdom", ["Bacteria_none", "Bacillati"])
+def test_an_extra_level_is_found_above_the_orders(kingdom):
+    assert ranks(f"Bacteria;{kingdom};Bacillota")[0]["phylum"] == "Bacillota"
+
+
+@pytest.mark.parametrize("taxon", ["Root", "?;?;?", "Unknown;Unknown_none;Unknown"])
+def test_a_row_of_words_for_no_name_is_a_bin(taxon):
+    assert table_of(USUAL, taxon).unassigned == (taxon,)
+    assert ranks(taxon) == [{}]

@@ -11,12 +11,26 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from mcvlib._utils.checks import listing
 from mcvlib.tables.readers import files
 from mcvlib.tables.readers.numbers import is_number
 
 _LINES_SAMPLED = 40
+#: With more cells, the compiled splitter repays the time that it takes to load.
+_MANY_CELLS = 1_000_000
+#: With more candidates, the few accents of a Western file are often taken for another script.
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "cp1252",
+    "gb18030",
+)
 _PADDING = " \t\n\u2009\u200b\u202f\u3000\ufeff"
 
 
@@ -27,9 +41,9 @@ class Grid:
     `words`, and each word is cleaned and parsed once.
     """
 
-    def __init__(self, rows: Iterable[Sequence[str]], delimiter: str = "", title: str = "") -> None:
-        code_of: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": 0})
-        coded = [np.fromiter(map(code_of.__getitem__, row), np.int32, len(row)) for row in rows]
+    def __init__(
+        self, coded: Sequence[np.ndarray], words: list[str], delimiter: str = "", title: str = ""
+    ) -> None:
         self.delimiter, self.title = delimiter, title
         self.notes: list[str] = []
         self.lengths = np.array([len(row) for row in coded], dtype=int)
@@ -38,32 +52,75 @@ class Grid:
         self.codes = np.zeros((len(coded), width), dtype=np.int32)
         for target, row in zip(self.codes, coded, strict=True):
             target[: len(row)] = row
-        self.padded_words = list(code_of)
-        self.words = np.array([word.strip(_PADDING) for word in code_of], dtype=object)
+        self.padded_words = words
+        self.words = np.array([word.strip(_PADDING) for word in words], dtype=object)
+        if (blank := self.words == "")[1:].any():  # Only the code 0 is to mean an empty cell.
+            self.codes[blank[self.codes]] = 0
+
+
+def _coded(rows: Iterable[Sequence[str]]) -> tuple[list[np.ndarray], list[str]]:
+    code_of: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": 0})
+    coded = [np.fromiter(map(code_of.__getitem__, row), np.int32, len(row)) for row in rows]
+    return coded, list(code_of)
+
+
+def _coded_quickly(text: str, delimiter: str, cells: int) -> tuple[list[np.ndarray], list[str]]:
+    """As `_coded` on the split lines. Quotes come off afterwards, once for each distinct cell."""
+    from mcvlib.kernels.tokens import number_cells
+
+    data, codes = np.frombuffer(text.encode(), np.uint8), np.empty(cells, np.int32)
+    for most in (2**power for power in itertools.count(17, 3)):
+        ends, typed = number_cells(data, ord(delimiter), codes, most)
+        if len(ends):
+            break
+    words = typed[:-1].tobytes().decode().split("\0")
+    if '"' in text:
+        words = [next(_split([word], delimiter))[0] if '"' in word else word for word in words]
+    return np.split(codes, ends)[:-1], words
+
+
+def of_frame(frame: pd.DataFrame) -> Grid:
+    """The grid of a DataFrame's CSV file, without row numbers."""
+    return _delimited(
+        frame.to_csv(index=not isinstance(frame.index, pd.RangeIndex), lineterminator="\n"), ","
+    )
 
 
 def read(data: bytes) -> list[Grid]:
     """The grid of a text file, or one for each visible worksheet of a workbook."""
-    return _worksheets(data) if files.is_workbook(data) else [_delimited(data)]
+    if files.is_workbook(data):
+        return _worksheets(data)
+    import chardet
 
-
-def _delimited(data: bytes) -> Grid:
-    from bs4 import UnicodeDammit
-
-    # A byte-order mark decides; without one, the encodings are tried in order, never guessed.
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    text = data.decode(encoding, errors="replace") if encoding else "\0"
     if "\0" in text or re.match(r"\s*(>[^\n]*\n[ACGTN]{20}|@[^\n]*\n[ACGTN]{20})", text):
         raise ValueError(
-            "It is not a table in a known format. Export it (from R, .xls or elsewhere) as CSV "
+            "It is not a table in a known format. Export it (from .xls, .ods or elsewhere) as CSV "
             "in UTF-8, or as .xlsx or BIOM."
         )
+    grid = _delimited(text)
+    if not text.isascii() and not str(encoding).lower().startswith("utf"):
+        example = next((word for word in grid.words if not word.isascii()), "")
+        grid.notes.append(
+            f"The text is not Unicode, and was read as {encoding}. If {listing([example])} looks "
+            "wrong, save it as UTF-8."
+        )
+    return [grid]
+
+
+def _delimited(text: str, delimiter: str = "") -> Grid:
     text = _composed(text).rstrip("\x1a")
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text = text if text.endswith("\n") else f"{text}\n"
     try:
-        delimiter = _delimiter(lines)
-        if delimiter != " ":
-            files.check_cells(text.count(delimiter))
-        grid = Grid(_split(lines, delimiter), delimiter)
+        delimiter = delimiter or _delimiter(line[0] for line in re.finditer(".+", text))
+        cells = 0 if delimiter == " " else text.count(delimiter) + text.count("\n")
+        files.check_cells(cells)
+        if cells > _MANY_CELLS:
+            grid = Grid(*_coded_quickly(text, delimiter, cells), delimiter)
+        else:
+            grid = Grid(*_coded(_split(text.split("\n"), delimiter)), delimiter)
     except csv.Error as error:
         raise ValueError(
             f"A quotation mark is never closed, or it is no table ({error})."
@@ -82,10 +139,11 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t")
 
 
-def _delimiter(lines: list[str]) -> str:
+def _delimiter(lines: Iterable[str]) -> str:
     """The delimiter that gives the most lines the same number of cells, and then most numbers."""
     filled = (line for line in lines if line.strip("\t,; "))
-    sample = list(itertools.islice(filled, _LINES_SAMPLED))
+    start = list(itertools.islice(filled, 10 * _LINES_SAMPLED))
+    sample = ([line for line in start if not line.startswith("#")] or start)[:_LINES_SAMPLED]
     if 2 * sum("\t" in line.strip() for line in sample) > len(sample):
         return "\t"
 
@@ -119,10 +177,10 @@ def _worksheets(data: bytes) -> list[Grid]:
                 if sheet.sheet_state == "visible":
                     sheet.reset_dimensions()  # some writers state them wrongly
                     rows = ([_word(value) for value in row] for row in sheet.values)
-                    grids.append(Grid(rows, title=sheet.title))
+                    grids.append(Grid(*_coded(rows), title=sheet.title))
         except (KeyError, OSError, SyntaxError, TypeError) as error:
             raise ValueError(f"The workbook is damaged ({error}). Save it again.") from error
-    return [grid for grid in grids if grid.codes.any()] or [Grid([])]
+    return [grid for grid in grids if grid.codes.any()] or [Grid([], [""])]
 
 
 def _word(value: object) -> str:

@@ -5,6 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from mcvlib.tables import matrix
+from mcvlib.tables import taxonomy as lineages
+
 
 @dataclass
 class Annotations:
@@ -18,7 +21,7 @@ class Annotations:
 
 @dataclass
 class Content:
-    """`counts` is samples x taxa; `taxa_in` is the axis that held the taxa in the file."""
+    """`counts` is samples x taxa; `taxa_in` is the axis that held the taxa in the file, if any."""
 
     counts: Any  # a DataFrame or, from a sparse format, any Cells
     kind: str
@@ -29,3 +32,14 @@ class Content:
     stacked: bool = False  # whether one rank was taken from among others
     unassigned: tuple[str, ...] = ()  # bins that their ids alone do not show
     notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def annotated(
+        cls, counts: Any, kind: str, taxa_in: str, taxa: pd.DataFrame | None, samples: Any
+    ) -> "Content":
+        """From a format that has places for facts about taxa, which may hold no taxonomy."""
+        counts = matrix.labelled(
+            matrix.array(counts), counts.index.map(str), counts.columns.map(str)
+        )
+        ranks = None if taxa is None else lineages.within(taxa)
+        return cls(counts, kind, taxa_in, ranks, samples)

@@ -7,19 +7,23 @@ import lzma
 import re
 import zipfile
 import zlib
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from mcvlib._utils.checks import listing
+from mcvlib._utils.memory import memory_limit
 
 MAX_BYTES = 2_000_000_000
 MAX_CELLS = 500_000_000
 
+#: What reading takes for each cell: its code and its value, each with a copy.
+_CELL_BYTES = 24
+_ALWAYS_FITS = 10_000_000
 _FIRST_READ = 200_000_000
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _SUFFIXES = (
-    r"(\.(gz|bz2|xz|zip|csv|tsv|tab|txt|biom|json|qza|xlsx|shared"
+    r"(\.(gz|bz2|xz|zip|csv|tsv|tab|txt|biom|json|qza|xlsx|shared|rds|rda|rdata|h5ad|out|kaiju|motus"
     r"|k2?report2?|kraken2?|report|bracken|mpa))+$"
 )
 _WAY_ROUND = (
@@ -28,20 +32,55 @@ _WAY_ROUND = (
 )
 
 
-def stem(path: Path) -> str:
+def stem(path: PurePath) -> str:
     """A file's name without the suffixes that only state its format."""
     return re.sub(_SUFFIXES, "", path.name, flags=re.I) or path.name
+
+
+def is_litter(path: PurePath) -> bool:
+    """Whether macOS, Windows or Excel put this file beside the user's."""
+    return path.name.startswith((".", "~$")) or path.name.lower() in (
+        "desktop.ini",
+        "thumbs.db",
+        "icon\r",
+    )
 
 
 def check_bytes(size: int) -> None:
     if size > MAX_BYTES:
         limit = f"{MAX_BYTES / 1e9:g} GB"
         raise ValueError(f"Unpacked, it is larger than the limit of {limit}. {_WAY_ROUND}")
+    check_memory(3 * size)  # the bytes, the text, and one copy
 
 
 def check_cells(cells: int) -> None:
     if cells > MAX_CELLS:
         raise ValueError(f"It has {cells:,} cells, past the limit of {MAX_CELLS:,}. {_WAY_ROUND}")
+    check_memory(_CELL_BYTES * cells)
+
+
+def check_memory(needed: int) -> None:
+    if needed > _ALWAYS_FITS and needed > (limit := memory_limit()):
+        raise ValueError(
+            f"Reading it would take about {needed / 1e9:.1f} GB of memory, past this process's "
+            f"limit of {limit / 1e9:.1f} GB. Save it as BIOM 2, which is kept sparse, or drop rare "
+            "taxa in your pipeline first."
+        )
+
+
+def artifact_notes(path: Path) -> list[str]:
+    """A note if this is a QIIME 2 artifact of anything but counts."""
+    if not zipfile.is_zipfile(path):
+        return []
+    with zipfile.ZipFile(path) as archive:
+        about = b"".join(
+            archive.read(n) for n in archive.namelist() if n.split("/")[1:] == ["metadata.yaml"]
+        )
+    found = re.search(r"FeatureTable\[(?!Frequency)(\w+)", about.decode(errors="replace"))
+    if not found:
+        return []
+    added = " (pseudocounts added, so no taxon looks absent)" * (found[1] == "Composition")
+    return [f"The artifact is a {found[1]}{added}, not a Frequency. The counts would serve better."]
 
 
 def is_workbook(data: bytes) -> bool:
@@ -81,7 +120,7 @@ def _only_member(data: bytes) -> bytes:
         if "xl/workbook.xml" in archive.namelist():
             return data
         paths = [PurePosixPath(name) for name in archive.namelist() if not name.endswith("/")]
-        paths = [path for path in paths if not path.name.startswith(".")]  # macOS adds these
+        paths = [path for path in paths if not is_litter(path)]
         if any(path.parts[1:] == ("VERSION",) for path in paths):
             paths = [path for path in paths if path.parts[1:2] == ("data",)]
             if len(paths) != 1 or paths[0].suffix not in (".biom", ".tsv"):

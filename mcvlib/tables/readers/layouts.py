@@ -1,13 +1,14 @@
 """Count tables in a grid: the layouts that tools write, and the plain table that most are."""
 
 import re
+from collections import Counter
 from itertools import compress, takewhile
 
-import pandas as pd
+import numpy as np
 
 from mcvlib._utils.checks import key, listing
 from mcvlib._utils.spelling import option
-from mcvlib.tables import taxonomy
+from mcvlib.tables import headings, taxonomy
 from mcvlib.tables.orientation import (
     Hints,
     is_taxon_id,
@@ -16,22 +17,12 @@ from mcvlib.tables.orientation import (
     orient,
     share,
 )
-from mcvlib.tables.readers import profiles, strays
+from mcvlib.tables.readers import long, profiles, strays
 from mcvlib.tables.readers.cells import Grid
 from mcvlib.tables.readers.content import Annotations, Content
 from mcvlib.tables.readers.numbers import is_number
 from mcvlib.tables.readers.sheet import Sheet
 
-_ABOUT_TAXA = re.compile(
-    r"(rep|representative|asv|otu)?seq(uence)?|confidence|(ncbi|clade)?tax(on|onomy)?id"
-    r"|(otu|asv|feature)(id)?|taxonomylvl|rank|speciesexact|database|repseqname|consensus"
-    r"|(seq|sequence)?length|size|prevalence|p(ercent)?ident(ity)?|identity|evalue|(bit)?score"
-)
-_ABOUT_SAMPLES = re.compile(
-    r"age|sex|gender|bmi|weight|ph|temperature|(read|sequencing)?depth|librarysize|(body)?site"
-    r"|date|day|week|month|year|time(point)?|visit|batch|run|plate|replicate|cage|group|label"
-    r"|class|treatment|condition|diagnosis|disease|(sample|subject|patient|host)(id)?"
-)
 _ID_HEADING = re.compile(
     r"|.*(id|ids|name|names|number|code)|index|no|x|unnamed0|samples?|subject|patient|group|site"
 )
@@ -40,8 +31,6 @@ _MOTHUR_COUNT = re.compile(r"num(otu|asv|phylo)s")
 _LOOKALIKES = {
     ("taxlevel", "rankid"): "mothur's summary of every rank. Give the shared file, with the "
     "cons.taxonomy file as {taxonomy}.",
-    ("sample", "abundance"): "in long form, as psmelt gives it. Save a table of taxa by samples: "
-    "write.csv(otu_table(ps), ...).",
     ("taxreads", "kmers"): "a KrakenUniq report. Give Bracken's estimates from it.",
 }
 
@@ -52,13 +41,14 @@ def read(grid: Grid, name: str, hints: Hints) -> Content:
     keys = sheet.keys
     if grid.words[grid.codes[0, 0]].startswith("#Compressed Format"):
         raise ValueError("It is in mothur's compressed form. Expand it: count.seqs(compress=f).")
-    for headings, advice in _LOOKALIKES.items():
-        if set(headings) <= set(keys):
+    for marks, advice in _LOOKALIKES.items():
+        if set(marks) <= set(keys):
             raise ValueError(f"It is {advice.format(taxonomy=option('taxonomy='))}")
-    content = profiles.read(sheet, name)
+    size = next((c for c, each in enumerate(keys[:4]) if _MOTHUR_COUNT.fullmatch(each)), 0)
+    content = _mothur(sheet, size + 1) if size and "group" in keys else profiles.read(sheet, name)
     if content is None:
-        size = next((c for c, each in enumerate(keys[:4]) if _MOTHUR_COUNT.fullmatch(each)), 0)
-        content = _mothur(sheet, size + 1) if size and "group" in keys else _plain(sheet, hints)
+        sheet.check_shape()
+        content = long.read(sheet, hints) or _plain(sheet, name, hints)
     content.notes += sheet.notes
     return content
 
@@ -78,53 +68,58 @@ def _mothur(sheet: Sheet, first_taxon: int) -> Content:
     return Content(counts, "a mothur shared file", "columns", notes=notes if others else [])
 
 
-def _plain(sheet: Sheet, hints: Hints) -> Content:
-    sheet.check_shape()
+def _plain(sheet: Sheet, name: str, hints: Hints) -> Content:
     notes = _drop_directives(sheet)
     ids, corner, columns = _row_ids(sheet, hints, notes)
-    keys = sheet.keys
+    keys, text = sheet.keys, sheet.described(columns)
     ranks = [
         c
-        for c in range(len(keys))
-        if keys[c] in taxonomy.RANK_HEADINGS and not _has_counts(sheet, c)
+        for c, each in enumerate(keys)
+        if each in taxonomy.RANK_HEADINGS and not _has_counts(sheet, c)
     ]
-    lineage = [
-        c for c in columns if keys[c] in taxonomy.LINEAGE_HEADINGS and not _has_counts(sheet, c)
-    ]
-    named = [c for c in columns if c not in ranks + lineage and not _ABOUT_TAXA.fullmatch(keys[c])]
-    is_reads = hints.kind == "reads"
-    about_samples = (
-        _metadata_columns(sheet, corner, columns)
-        if is_reads
-        else list(filter(sheet.is_text, columns))
-    )
-    headings = [sheet.header[c] for c in named if c not in about_samples]
+    lineage = _lineage_column(sheet, columns, text, len(ranks) > 1)
+    taxon_facts = {*ranks, *lineage, *_taxon_facts(sheet, columns, text, hints)}
+    named = [c for c in columns if c not in taxon_facts]
+    sample_facts = _sample_facts(sheet, corner, columns) if hints.kind == "reads" else set()
+    fact_rows = set(filter(headings.is_about_samples, ids if hints.kind == "reads" else ()))
     if not named and hints.taxa != "columns":
         raise ValueError(
-            f"It holds no counts. Give a taxonomy as {option('taxonomy=')}, beside its table."
+            f"It holds no counts. Give a taxonomy as {option('taxonomy=')}, beside its table, and "
+            f"metadata as {option('metadata=')}."
         )
-    headings = headings or [sheet.header[c] for c in named]
-    axis, reason = orient(corner, ids, headings, bool(lineage) or len(ranks) > 1, hints)
-
-    kind = f"a table with taxa in {axis} ({reason})"
-    content = Content(pd.DataFrame(), kind, axis, free_form=True, notes=notes)
-    facts = sheet.words([], ids)
-    if axis == "rows":
-        if unused := [sheet.header[c] for c in columns if c not in {*named, *ranks, *lineage[:1]}]:
-            notes.append(f"Left out columns that describe the taxa: {listing(unused)}.")
-        columns, is_taxon = (
-            named,
-            [not (is_reads and _ABOUT_SAMPLES.fullmatch(key(each))) for each in ids],
-        )
-        if not all(is_taxon):
-            facts = sheet.words(columns, ids)[[not each for each in is_taxon]].T
-            sheet.keep(is_taxon)
-            ids = list(compress(ids, is_taxon))
-        if ranks or lineage:
-            content.taxonomy = sheet.words(lineage[:1] or ranks, ids)
+    measured = headings.one_measure([sheet.header[c] for c in named]) if named else None
+    if hints.taxa != "columns" and (measured or (hints.is_profile and len(named) == 1)):
+        axis, reason = "rows", "since each column measures them in a sample"
     else:
-        facts = sheet.words(about_samples, ids)
-        columns = [column for column in columns if column not in about_samples]
+        across = [sheet.header[c] for c in [c for c in named if c not in sample_facts] or named]
+        down = [each for each in ids if each not in fact_rows] or ids
+        axis, reason = orient(corner, down, across, bool(lineage) or len(ranks) > 1, hints)
+    content = Content(
+        None, f"a table with taxa in {axis} ({reason})", axis, free_form=True, notes=notes
+    )
+
+    if axis == "rows":
+        if unused := [sheet.header[c] for c in columns if c in taxon_facts - {*ranks, *lineage}]:
+            notes.append(f"Left out columns that describe the taxa: {listing(unused)}.")
+        columns = named
+        if measured:
+            columns = [named[place] for place in measured[1]]
+            notes.append(f"Took {measured[0]!r} as the counts.")
+            for column, sample in zip(columns, measured[1].values(), strict=True):
+                sheet.header[column] = sample or name
+            ids = list(compress(ids, sheet.drop_empty_bins(columns, ids)))
+        is_fact = np.array([each in fact_rows for each in ids], dtype=bool)
+        facts = sheet.words(columns, ids, is_fact).T
+        sheet.keep(~is_fact)
+        ids = list(compress(ids, ~is_fact))
+        if lineage:
+            content.taxonomy = sheet.words(lineage, ids).set_axis(["taxonomy"], axis=1)
+        elif ranks:
+            content.taxonomy = sheet.words(ranks, ids)
+        content.unassigned = taxonomy.bins_by_number(corner, ids)
+    else:
+        facts = sheet.words(sorted({*sample_facts, *text}), ids)
+        columns = [c for c in columns if c not in sample_facts and c not in text]
         if not columns:
             raise ValueError(
                 f"It holds no counts. Give metadata as {option('metadata=')}, beside its table."
@@ -133,10 +128,44 @@ def _plain(sheet: Sheet, hints: Hints) -> Content:
         content.metadata = Annotations(facts, sheet.grid.delimiter)
         notes.append(f"Took {listing(facts, 20)} as metadata, not as taxa.")
 
-    values = sheet.values(columns, ids, gaps=not is_reads)
-    values = strays.without_summaries(values, notes) if is_reads else values
+    values = sheet.values(
+        columns, ids, hints.kind != "reads", sparse=_are_finest_first(keys, ranks)
+    )
+    values = strays.without_summaries(values, notes) if hints.kind == "reads" else values
     content.counts = values.T if axis == "rows" else values
     return content
+
+
+def _lineage_column(
+    sheet: Sheet, columns: list[int], text: list[int], has_ranks: bool
+) -> list[int]:
+    """The column that is headed as lineages or, failing that and ranks, that holds them."""
+    headed = [c for c in columns if key(sheet.header[c]) in taxonomy.LINEAGE_HEADINGS]
+    found = [c for c in headed if not _has_counts(sheet, c)]
+    if not found and not has_ranks:
+        found = [c for c in text if share(sheet.text(c), taxonomy.is_lineage) > 0.5]
+        found.sort(key=lambda c: "taxonomy" not in key(sheet.header[c]))
+    return found[:1]
+
+
+def _taxon_facts(sheet: Sheet, columns: list[int], text: list[int], hints: Hints) -> set[int]:
+    """The columns that are no samples, if the rows are taxa: text, or numbers with such a name."""
+    header = sheet.header
+    return {*text} | {
+        c
+        for c in columns
+        if header[c] not in hints.sample_ids
+        and (
+            headings.is_about_taxa(header[c])
+            or (headings.is_remark(header[c]) and not any(map(is_number, sheet.text(c))))
+        )
+    }
+
+
+def _are_finest_first(keys: list[str], ranks: list[int]) -> bool:
+    """Whether columns of ranks go from species upwards, as Emu's do."""
+    order = [taxonomy.ORDER.index(keys[c]) for c in ranks if keys[c] in taxonomy.ORDER]
+    return len(order) > 1 and order == sorted(order, reverse=True)
 
 
 def _has_counts(sheet: Sheet, column: int) -> bool:
@@ -144,11 +173,16 @@ def _has_counts(sheet: Sheet, column: int) -> bool:
 
 
 def _drop_directives(sheet: Sheet) -> list[str]:
-    """Rows such as MicrobiomeAnalyst's #CLASS and MetaPhlAn 2's #SampleID hold no counts."""
+    """Comments, and rows such as MicrobiomeAnalyst's #CLASS, hold no counts."""
     ids = sheet.text(0)
-    skipped = [each for each in ids if re.match(r"#(CLASS|SampleID|q2:|\s)", each, re.I)]
-    sheet.keep([each not in skipped for each in ids])
-    return [f"Skipped the rows {listing(skipped)}."] if skipped else []
+    skipped = np.array([each.startswith("#") for each in ids], dtype=bool)
+    cells = sheet.words(range(1, len(sheet.header)), ids, skipped)
+    skipped[skipped] = [
+        bool(re.match(r"#(CLASS|SampleID|q2:)", name, re.I)) or share(list(row), is_number) < 0.5
+        for name, row in zip(cells.index, cells.to_numpy(), strict=True)
+    ]
+    sheet.keep(~skipped)
+    return [f"Skipped the rows {listing(compress(ids, skipped))}."] if skipped.any() else []
 
 
 def _row_ids(sheet: Sheet, hints: Hints, notes: list[str]) -> tuple[list[str], str, list[int]]:
@@ -160,6 +194,13 @@ def _row_ids(sheet: Sheet, hints: Hints, notes: list[str]) -> tuple[list[str], s
     is_id_column = names_taxa(header[1]) or names_samples(header[1]) or sheet.is_text(1)
     if not corner and sheet.has_row_names() and is_id_column and len(set(second)) == len(second):
         return second, header[1], columns[2:]
+    if len(set(first) - {""}) < len(first) and not names_taxa(
+        corner
+    ):  # The ids may stand further in.
+        for column, heading in enumerate(header):
+            is_id = names_taxa(heading) and not taxonomy.has_ranks([heading])
+            if is_id and len(set(words := sheet.text(column))) == len(first):
+                return words, heading, [c for c in columns if c != column]
 
     # Numbers in the first line or column may be ids, or counts in a table that has no ids.
     if not (names_taxa(corner) or _ID_HEADING.fullmatch(key(corner))):
@@ -177,9 +218,14 @@ def _row_ids(sheet: Sheet, hints: Hints, notes: list[str]) -> tuple[list[str], s
                 "column of ids before it or, if these are the ids, head it 'id'."
             )
     ranks = [c for c, each in enumerate(sheet.keys) if each in taxonomy.RANK_HEADINGS]
-    if ranks[:2] == [0, 1] and sheet.is_text(1):
-        return [";".join(row) for row in sheet.words(ranks, first).to_numpy()], "", columns[1:]
-    return first, corner, columns[1:]
+    if ranks[:2] != [0, 1] or not sheet.is_text(1):
+        return first, corner, columns[1:]
+    levels = sheet.words(ranks, first).to_numpy()
+    if not _are_finest_first(sheet.keys, ranks):
+        return [";".join(row) if any(row) else "Unassigned" for row in levels], "", columns[1:]
+    taken = Counter(first)
+    ids = [r[0] if r[0] and taken[r[0]] == 1 else ";".join(filter(None, r[::-1])) for r in levels]
+    return [each or "Unassigned" for each in ids], "", columns[1:]
 
 
 def _are_ids(numbers: list[str], corner: str, across: list[str], hints: Hints) -> bool:
@@ -200,14 +246,12 @@ def _in_series(corner: str, following: str) -> bool:
     return is_taxon_id(corner) or pattern == other != corner
 
 
-def _metadata_columns(sheet: Sheet, corner: str, columns: list[int]) -> list[int]:
+def _sample_facts(sheet: Sheet, corner: str, columns: list[int]) -> set[int]:
     """Columns about the samples: those after a QIIME 2 bar plot's lineages, or with usual names."""
     names = [sheet.header[column] for column in columns]
     taxa = len(list(takewhile(lambda name: taxonomy.is_clade(name) or ";" in name, names)))
     rest = columns[taxa:]
     is_bar_plot = taxa > 1 and not any(";" in name for name in names[taxa:])
     if is_bar_plot and (corner == "index" or any(map(sheet.is_text, rest))):
-        return rest
-    return [
-        c for c, name in zip(columns, names, strict=True) if _ABOUT_SAMPLES.fullmatch(key(name))
-    ]
+        return set(rest)
+    return {c for c, name in zip(columns, names, strict=True) if headings.is_about_samples(name)}

@@ -1,43 +1,28 @@
 """`load`: find the files, read each, and join them by id."""
 
-import difflib
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import pandas as pd
 
 from mcvlib import datasets
-from mcvlib._utils.checks import counted, listing, text_ids
+from mcvlib._utils.checks import listing
 from mcvlib._utils.spelling import option
 from mcvlib.tables import joining, matrix
 from mcvlib.tables.orientation import Hints
-from mcvlib.tables.readers import (
-    biom,
-    cells,
-    companions,
-    files,
-    layouts,
-    profiles,
-    strays,
-    workbook,
-)
-from mcvlib.tables.readers.cells import Grid
+from mcvlib.tables.readers import companions, profiles, sources, strays
 from mcvlib.tables.readers.content import Content
-from mcvlib.tables.readers.sheet import Sheet
+from mcvlib.tables.readers.sources import Companion, PathLike, is_same_file, open_companion
 from mcvlib.tables.table import Table, as_names
 from mcvlib.tables.taxonomy import is_unassigned
 
-PathLike: TypeAlias = str | os.PathLike[str]
-Companion: TypeAlias = PathLike | pd.DataFrame
-
 
 def load(
-    source: PathLike | Sequence[PathLike],
+    source: Any,
     *,
     taxa: str | None = None,
     taxonomy: Companion | None = None,
@@ -55,8 +40,8 @@ def load(
     """Read a named data set, or a table as a pipeline wrote it.
 
     Args:
-        source: A name from ``datasets.catalogue()``, a file, or a folder or list of one-sample
-            profiles.
+        source: A name from ``datasets.catalogue()``, a file, a folder or list of one-sample
+            profiles, AnnData, a ``biom.Table``, or a DataFrame, such as a long table.
         taxa: ``"rows"`` or ``"columns"``, for a table that does not show where its taxa are.
         taxonomy: A file or DataFrame, joined to the table by taxon id.
         metadata: A file or DataFrame, or a list of them, joined by sample id.
@@ -70,7 +55,7 @@ def load(
         exclude: Names for :meth:`Table.exclude`.
         rank: The rank to take from a profile that stacks them (by default species), or to
             collapse to.
-        sheet: The worksheet that holds the counts (default: the first).
+        sheet: The worksheet that holds the counts (default: the first), or the R object.
 
     Returns:
         The table, unfiltered. Its ``notes`` say what was read and what was left out.
@@ -144,7 +129,7 @@ def load_joined(
 
 
 def _table(
-    source: PathLike | Sequence[PathLike],
+    source: Any,
     hints: Hints,
     taxonomy: Companion | None,
     metadata: Companion | Sequence[Companion] | None,
@@ -153,17 +138,17 @@ def _table(
     sheet: str | None,
 ) -> tuple[Table, Content]:
     """A source with its companions. ``numeric`` names the columns whose numbers will be used."""
-    name, paths, entry = _locate(source)
+    name, paths, entry = sources.locate(source)
     given = list(metadata) if isinstance(metadata, list | tuple) else [metadata]
     if len(paths) > 1:  # Companions may lie among a folder's profiles.
-        paths = [p for p in paths if not any(_is_same_file(each, p) for each in [taxonomy, *given])]
+        paths = [p for p in paths if not any(is_same_file(each, p) for each in [taxonomy, *given])]
     own = datasets.fetch(name) if entry else {}
     notes: list[str] = []
-    about_taxa = _open(taxonomy, companions.taxonomy_sheet, notes, paths)
+    about_taxa = open_companion(taxonomy, companions.taxonomy_sheet, notes, paths)
     about_samples = {
         f"DataFrame {place}" if isinstance(each, pd.DataFrame) else _file_name(each, given): opened
         for place, each in enumerate(given, 1)
-        if (opened := _open(each, companions.metadata_sheet, notes, paths)) is not None
+        if (opened := open_companion(each, companions.metadata_sheet, notes, paths)) is not None
     }
     stated, hints = (
         hints.taxa,
@@ -175,11 +160,13 @@ def _table(
         ),
     )
 
-    contents = [_read(path, hints, sheet) for path in paths or [own["counts"]]]
-    content = contents[0] if len(contents) == 1 else _merged(contents, paths)
+    if sources.is_object(source):
+        content = sources.read_object(source, name, hints)
+    else:
+        content = sources.read_files(paths or [own["counts"]], hints, sheet)
     if hints.kind == "reads" and profiles.is_stacked(content.counts):
         content = profiles.one_rank(content, rank)
-    if stated and stated != content.taxa_in:
+    if stated and content.taxa_in not in ("", stated):
         raise ValueError(
             f"{name} has its taxa in {content.taxa_in}: leave out {option(f'taxa={stated!r}')}."
         )
@@ -195,10 +182,13 @@ def _table(
         notes.append(f"Unassigned reads ({listing(unassigned)}) count towards depth, not as nodes.")
 
     if about_taxa is None:
-        about_taxa = _open(own.get("taxonomy"), companions.taxonomy_sheet, [])
+        about_taxa = open_companion(own.get("taxonomy"), companions.taxonomy_sheet, [])
     if isinstance(about_taxa, list):
         about_taxa = companions.read_taxonomy(about_taxa, counts.columns)
-    built_in = [_open(own.get("metadata"), companions.metadata_sheet, []), content.metadata]
+    built_in = [
+        open_companion(own.get("metadata"), companions.metadata_sheet, []),
+        content.metadata,
+    ]
     facts = companions.all_metadata(about_samples, built_in, counts.index, numeric, notes)
     counts = matrix.labelled(matrix.array(counts), facts.index, counts.columns)
     content.free_form &= not entry and hints.kind == "reads"
@@ -216,114 +206,13 @@ def _table(
     return table, content
 
 
-def _locate(source: PathLike | Sequence[PathLike]) -> tuple[str, list[Path], dict[str, Any]]:
-    """The table's name, and either its files or its entry among the data sets."""
-    known = datasets.registry()
-    if isinstance(source, list | tuple) and source:
-        paths = [Path(each).expanduser() for each in source]
-        return files.stem(paths[0]) if len(paths) == 1 else "profiles", paths, {}
-    if not isinstance(source, str | os.PathLike) or source == "":
-        raise ValueError("load takes a data set's name or a path. For a DataFrame, use mcv.Table.")
-    path = Path(source).expanduser()
-    if isinstance(source, str) and source.lower() in known and not path.is_file():
-        return source.lower(), [], known[source.lower()]
-    if path.is_dir():
-        paths = sorted(each for each in path.glob("[!.]*") if each.is_file())
-        if not paths:
-            raise ValueError(f"The folder {path} holds no files.")
-        return path.resolve().name, paths, {}
-    if not path.exists():
-        close = difflib.get_close_matches(str(source).lower(), known, n=1)
-        advice = f"Did you mean {close[0]!r}?" if close else f"Those are {listing(known, 20)}."
-        raise ValueError(f"{str(source)!r} is not a file, nor one of the data sets. {advice}")
-    return files.stem(path), [path], {}
-
-
-@contextmanager
-def _about(path: Path) -> Iterator[None]:
-    """Have every message say which file it is about."""
-    if not path.exists() or path.is_dir():
-        raise ValueError(f"There is no file {str(path)!r}.")
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{path.name}: {error}") from error.__cause__
-
-
-def _open(
-    source: Companion | None,
-    as_sheet: Callable[[Grid], Sheet],
-    notes: list[str],
-    tables: Sequence[Path] = (),
-) -> companions.Source:
-    """A companion's sheets. The table's own workbook is searched anyway, so it gives none."""
-    if source is None or isinstance(source, pd.DataFrame):
-        return source
-    if not isinstance(source, str | os.PathLike):
-        raise ValueError(
-            f"Give taxonomy and metadata as paths or DataFrames, not {type(source).__name__}."
-        )
-    path = Path(source).expanduser()
-    if source == "" or any(_is_same_file(path, each) for each in tables):
-        return None
-    with _about(path):
-        data = files.unpack(path)
-        if biom.is_biom(data):
-            raise ValueError("This is a count table. Give it to load as the first argument.")
-        grids = cells.read(data)
-        notes += [f"{path.name}: {note}" for note in grids[0].notes]
-        return companions.sheets(grids, as_sheet) or [as_sheet(grids[0])]
-
-
 def _file_name(path: Any, among: list[Any]) -> str:
     """With its folder, if another file has the same name."""
     names = [Path(each).name for each in among if isinstance(each, str | os.PathLike)]
     return "/".join(Path(path).parts[-names.count(Path(path).name) :])
 
 
-def _is_same_file(source: object, path: Path) -> bool:
-    is_path = isinstance(source, str | os.PathLike)
-    return is_path and Path(str(source)).expanduser().resolve() == path.resolve()
-
-
 def _ids(source: companions.Source) -> set[str]:
     if isinstance(source, list):
         return set().union(*map(companions.possible_ids, source))
     return set() if source is None else set(map(str, source.index))
-
-
-def _read(path: Path, hints: Hints, sheet: str | None) -> Content:
-    with _about(path):
-        data = files.unpack(path)
-        if files.is_workbook(data):
-            content = workbook.read(cells.read(data), files.stem(path), hints, sheet)
-        elif sheet:
-            raise ValueError(f"It is not a workbook: leave out {option('sheet=')}.")
-        elif biom.is_biom(data):
-            content = biom.read(data)
-        else:
-            content = layouts.read(cells.read(data)[0], files.stem(path), hints)
-        text_ids(content.counts.index, "sample", "the table")
-        text_ids(content.counts.columns, "taxon", "the table")
-        return content
-
-
-def _merged(contents: list[Content], paths: list[Path]) -> Content:
-    """One table from a profile per sample; a taxon that a profile does not list was not seen."""
-    first = contents[0]
-    for content, path in zip(contents, paths, strict=True):
-        if len(content.counts) != 1:
-            raise ValueError(
-                f"{path.name} holds {counted(len(content.counts), 'sample')}, but several files "
-                "are merged only when each is the profile of one. Name a single table."
-            )
-        if content.kind != first.kind:
-            raise ValueError(
-                f"{paths[0].name} and {path.name} differ in kind: {first.kind}, and "
-                f"{content.kind}. Give profiles from one tool, and of one rank."
-            )
-    counts = pd.concat([each.counts.iloc[0] for each in contents], axis=1, sort=False).T.fillna(0)
-    known = [each.taxonomy for each in contents if each.taxonomy is not None]
-    ranks = pd.concat(known).groupby(level=0).first() if known else None
-    kind = f"{len(contents):,} files, each {first.kind}"
-    return replace(first, counts=counts, kind=kind, taxonomy=ranks, metadata=None)

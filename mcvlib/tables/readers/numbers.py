@@ -19,7 +19,9 @@ _TO_PLAIN = {".": str.maketrans("", "", _GAPS + ","), ",": str.maketrans(",", ".
 
 def is_number(word: str) -> bool:
     """Whether a word is a number with either decimal mark."""
-    return any(spelling.fullmatch(word) for spelling in _SPELLINGS.values())
+    return (word.isascii() and word.isdigit()) or any(
+        spelling.fullmatch(word) for spelling in _SPELLINGS.values()
+    )
 
 
 def parse(words: np.ndarray, delimiter: str) -> np.ndarray:

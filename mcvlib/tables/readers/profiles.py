@@ -8,7 +8,7 @@ import pandas as pd
 
 from mcvlib._utils.checks import listing
 from mcvlib._utils.spelling import option
-from mcvlib.tables import taxonomy
+from mcvlib.tables import matrix, taxonomy
 from mcvlib.tables.readers.content import Content
 from mcvlib.tables.readers.numbers import is_number
 from mcvlib.tables.readers.sheet import Sheet
@@ -84,7 +84,7 @@ def _kraken(sheet: Sheet, samples: dict[int, str]) -> Content:
     return Content(_samples(sheet, samples, list(filter(None, lineages))), "a Kraken report")
 
 
-def is_stacked(counts: pd.DataFrame) -> bool:
+def is_stacked(counts: matrix.Cells) -> bool:
     """Whether clades stand beside their own members, so that reads are counted many times.
 
     QIIME's `Bacteria;Firmicutes` may stand beside its classes too, but holds only the reads that
@@ -96,14 +96,16 @@ def is_stacked(counts: pd.DataFrame) -> bool:
         pairs = [(position[t], position[p]) for t, p in parents.items() if p in position]
         if len(pairs) > least_share * len(parents):
             members, clades = (
-                counts.to_numpy()[:, list(side)] for side in zip(*pairs, strict=True)
+                matrix.dense(matrix.array(counts)[:, list(side)])
+                for side in zip(*pairs, strict=True)
             )
             if (members <= clades * 1.001 + 1e-4).all(axis=0).mean() > 0.9:
                 return True
     # With lineages cut to their last names, the broadest rank still covers each of the others.
     names = [t for t in position if taxonomy.is_lineage(t) and not re.search("[|;]", t)]
     ranks = np.array(taxonomy.last_ranks(names))
-    sums = [counts[names].loc[:, ranks == r].sum(axis=1) for r in taxonomy.RANKS if r in ranks]
+    places, values = np.array([position[name] for name in names]), matrix.array(counts)
+    sums = [values[:, places[ranks == r]].sum(axis=1) for r in taxonomy.RANKS if r in ranks]
     return len(sums) > 2 and all((each <= sums[0] * 1.001).all() for each in sums)
 
 
@@ -128,6 +130,8 @@ def one_rank(content: Content, rank: str | None) -> Content:
         raise ValueError(
             f"The table has no rows at the rank {rank!r}, only at {listing(present, 10)}."
         )
-    counts = content.counts.loc[:, (unassigned & ~taxa.str.contains("[|;]")) | (ranks == rank)]
+    counts = matrix.cut(
+        content.counts, columns=(unassigned & ~taxa.str.contains("[|;]")) | (ranks == rank)
+    )
     note = f"Ranks are stacked in the file: took the rank of {rank}, and left out the others."
     return replace(content, counts=counts, stacked=True, notes=[*content.notes, note])

@@ -2,18 +2,26 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mcvlib._utils.checks import counted, faulty_cell, key, listing
 from mcvlib.tables.metadata import GAP
+from mcvlib.tables.orientation import names_taxa
 from mcvlib.tables.readers import numbers
 from mcvlib.tables.readers.cells import Grid
+from mcvlib.tables.taxonomy import is_unassigned
 
 _ID_HEADING = re.compile(
     r"|#.*|((sample|otu|asv|feature)[-_ .]?)?id|samples?|otu|asv|taxon|taxa", re.I
 )
+
+_NO_FACT = re.compile(rf"[\W\d_]*|n\.?d\.?|{GAP.pattern}", re.I)
+#: Empty cells stand for zeros if there are this many, and this share, and no zero is written.
+_LEAST_BLANKS, _LEAST_BLANK_SHARE = 3, 0.1
+_ROWS_SAMPLED = 50
 
 Positions = Sequence[int] | np.ndarray
 
@@ -22,8 +30,8 @@ class Sheet:
     """Rows under a `header`. With `headed=False`, the first row is data and names are blank."""
 
     def __init__(self, grid: Grid, headed: bool = True) -> None:
-        self.grid, self.notes = grid, []
-        filled = (grid.words != "")[grid.codes]
+        self.grid, self.notes = grid, list(grid.notes)
+        filled = grid.codes != 0
         if not filled.any():
             raise ValueError("It holds no table.")
         used = np.flatnonzero(filled.any(axis=0))
@@ -38,6 +46,7 @@ class Sheet:
         self.rows = rows[1:] if headed else rows
         self.columns = np.flatnonzero(filled[rows].any(axis=0))
         self.header: list[str] = grid.words[grid.codes[rows[0], self.columns] * headed].tolist()
+        self._is_checked = False
         self._top, self._extents = rows[0], extents
 
     def check_shape(self) -> None:
@@ -46,7 +55,7 @@ class Sheet:
             raise ValueError("It has a header but no rows.")
         names, extents = self._extents[self._top], self._extents[self.rows]
         longer = extents > names
-        if not longer.any():
+        if self._is_checked or not longer.any():
             return
         lengths = self.grid.lengths
         if (
@@ -54,7 +63,7 @@ class Sheet:
             and (lengths[self.rows] > lengths[self._top]).all()
             and (not _ID_HEADING.fullmatch(self.header[0]) or self.has_row_names())
         ):
-            self.header = ["", *self.header[:-1]]
+            self.header, self._is_checked = ["", *self.header[:-1]], True
             return
         row = longer.argmax()
         raise ValueError(
@@ -96,38 +105,99 @@ class Sheet:
         words = set(self.text(column)) - {""}
         return bool(words) and not any(map(numbers.is_number, words))
 
+    def described(self, columns: Positions) -> list[int]:
+        """Those of the columns that hold words and hardly a number, so that no typo explains it."""
+        codes = self._codes(columns)
+        step = len(codes) // _ROWS_SAMPLED + 1
+        some, place = np.unique(codes[::step], return_inverse=True)
+        is_number = np.array(
+            [numbers.is_number(word) for word in self.grid.words[some]], dtype=bool
+        )
+        found = []
+        for at in np.flatnonzero(is_number[place].reshape(codes[::step].shape).mean(axis=0) < 0.5):
+            words = self.grid.words[codes[:, at][codes[:, at] != 0]]
+            worded = not all(_NO_FACT.fullmatch(w) or numbers.is_number(w) for w in set(words))
+            if worded and sum(map(numbers.is_number, words)) <= 0.1 * len(words):
+                found.append(columns[int(at)])
+        return found
+
     def has_words(self) -> bool:
         """Whether any cell beside the ids is not a number."""
         words = self.grid.words[np.unique(self._codes(range(1, len(self.header))))]
         return not all(numbers.is_number(word) for word in words if word)
 
-    def keep(self, rows: Sequence[bool]) -> None:
+    def keep(self, rows: Sequence[bool] | np.ndarray) -> None:
         self.rows = self.rows[np.array(rows, dtype=bool)]
 
-    def words(self, columns: Positions, ids: Sequence[str]) -> pd.DataFrame:
-        """These columns as text, indexed by the ids."""
-        cells = self.grid.words[self._codes(columns)]
+    def drop_empty_bins(self, columns: Positions, ids: Sequence[str]) -> list[bool]:
+        """Drop the rows of unassigned reads that lack this measure, and say which rows remain."""
+        usable = [
+            not (is_unassigned(name) and all(map(GAP.fullmatch, self.grid.words[codes])))
+            for name, codes in zip(ids, self._codes(columns), strict=True)
+        ]
+        self.keep(usable)
+        return usable
+
+    def words(
+        self, columns: Positions, ids: Sequence[str], rows: Any = slice(None)
+    ) -> pd.DataFrame:
+        """These columns as text, indexed by the ids; ``rows`` picks some of them."""
+        cells, ids = self.grid.words[self._codes(columns)[rows]], pd.Index(ids)[rows]
         return pd.DataFrame(cells, index=ids, columns=[self.header[c] for c in columns])
 
-    def values(self, columns: Positions, ids: Sequence[str], gaps: bool = False) -> pd.DataFrame:
-        """These columns as finite numbers or, if ``gaps`` are allowed, NaN, indexed by the ids."""
+    def values(
+        self, columns: Positions, ids: Sequence[str], gaps: bool = False, sparse: bool = False
+    ) -> pd.DataFrame:
+        """These columns as finite numbers or, if ``gaps`` are allowed, NaN, indexed by the ids.
+
+        ``sparse`` says that the format leaves a cell empty for zero.
+        """
         codes, names = self._codes(columns), [self.header[column] for column in columns]
         used = np.zeros(len(self.grid.words), dtype=bool)
-        used[codes] = True
+        for block in _blocks(codes):
+            used[codes[block].astype(np.intp)] = True
         lookup = np.full(len(used), np.nan)
+        has_blanks, used[0] = used[0], False
         if gaps:
             used[used] = [not GAP.fullmatch(word) for word in self.grid.words[used]]
         lookup[used] = numbers.parse(self.grid.words[used], self.grid.delimiter)
+        if has_blanks and not gaps:
+            used[0] = True
+            if sparse or (not (lookup == 0).any() and self._are_zeros(codes == 0, columns)):
+                lookup[0] = 0
+                self.notes.append("Took the empty cells for zeros.")
         if (faulty := used & ~np.isfinite(lookup)).any():
             fix = "Write 0 for a value below detection, and nothing for one that is unknown." * gaps
             if all(map(numbers.is_number, self.grid.words[faulty])):
                 fix = "Other cells have another decimal mark; use one throughout."
             raise faulty_cell(self.words(columns, ids), faulty[codes], fix)
-        return pd.DataFrame(lookup[codes], index=ids, columns=names, copy=False)
+        values = np.empty(codes.shape)
+        for block in _blocks(codes):
+            lookup.take(codes[block], out=values[block], mode="clip")
+        return pd.DataFrame(values, index=ids, columns=names, copy=False)
+
+    def _are_zeros(self, blank: np.ndarray, columns: Positions) -> bool:
+        """Whether empty cells are too many for slips, and do not come of lines cut short."""
+        cut = (
+            self.grid.delimiter and self.grid.lengths[self.rows].min() <= self.columns[columns[-1]]
+        )
+        return not cut and blank.sum() >= _LEAST_BLANKS and blank.mean() >= _LEAST_BLANK_SHARE
 
     def _codes(self, columns: Positions) -> np.ndarray:
-        wanted = self.columns[np.asarray(columns, dtype=int)]
-        return self.grid.codes.take(wanted, axis=1)[self.rows]
+        rows, wanted = _as_run(self.rows), _as_run(self.columns[np.asarray(columns, dtype=int)])
+        return self.grid.codes[:, wanted][rows]
+
+
+def _as_run(positions: np.ndarray) -> np.ndarray | slice:
+    """Consecutive positions as a slice, which copies nothing."""
+    is_run = len(positions) and (np.diff(positions) == 1).all()
+    return slice(positions[0], positions[-1] + 1) if is_run else positions
+
+
+def _blocks(cells: np.ndarray) -> list[slice]:
+    """A few rows at a time, so that NumPy's temporary arrays stay in the processor's cache."""
+    step = 50_000 // (cells.shape[1] + 1) + 1
+    return [slice(start, start + step) for start in range(0, len(cells), step)]
 
 
 def _without_margins(grid: Grid, filled: np.ndarray, extents: np.ndarray, left: int) -> np.ndarray:
@@ -140,10 +210,29 @@ def _without_margins(grid: Grid, filled: np.ndarray, extents: np.ndarray, left: 
         return rows[extents[rows] > left + 1]
     width = np.sort(extents[plain])[len(plain) // 2]
 
+    is_prose = np.array([bool(re.match(r"#(\s|#|$)", start)) for start in starts])
+
+    def has_numbers(row: int) -> bool:
+        return any(map(numbers.is_number, grid.words[grid.codes[row, left + 1 :]]))
+
+    def is_header(following: np.ndarray) -> bool:
+        first = following[0]
+        return bool(_ID_HEADING.fullmatch(starts[first])) or (
+            len(following) > 1 and has_numbers(following[1]) and not has_numbers(first)
+        )
+
     def is_title(row: int) -> bool:
         if hashed[row]:  # QIIME and MetaPhlAn start their headers with #, as they do comments
-            is_prose = starts[row].split()[0] == "#" and grid.delimiter not in ("\t", "")
-            return (is_prose or extents[row] < width) and key(starts[row]) not in ("otuid", "name")
+            if key(starts[row]) in ("otuid", "name") or (
+                names_taxa(starts[row]) and extents[row] >= width
+            ):
+                return False
+            if is_prose[row] and not _ID_HEADING.fullmatch(starts[row][1:].strip() or "?"):
+                is_last = rows[rows > row][0] == plain[0]
+                is_wider = extents[row] > extents[plain].max()
+                if grid.delimiter not in ("\t", "") or not is_last or is_wider or is_header(plain):
+                    return True
+            return extents[row] < width
         if extents[row] == left + 1 or (filled[row] <= 2 and extents[row] < width - 1):
             return True
         following = plain[plain > row][:2]
@@ -156,15 +245,12 @@ def _without_margins(grid: Grid, filled: np.ndarray, extents: np.ndarray, left: 
         if extents[row] >= width:
             return False
         # A short line is a title, and not R's header, if the next one is a header itself.
-        second, third = (
-            any(map(numbers.is_number, grid.words[grid.codes[each, left + 1 :]]))
-            for each in following
-        )
-        return (third and not second) or not next_start
+        return is_header(following)
 
     top = next((row for row in rows.tolist() if not is_title(row)), rows[-1])
     rows = rows[rows >= top]
-    rows = rows[~(hashed[rows] & (filled[rows] == 1))]
+    is_comment = hashed & ((filled == 1) | is_prose | (extents > extents[top] + 1))
+    rows = rows[(rows == top) | ~is_comment[rows]]
     # Lone cells at the end are a footnote if a blank line parts them from the table.
     last = np.flatnonzero(filled[rows] > 1).max(initial=0)
     if last + 1 < len(rows) and rows[last + 1] > rows[last] + 1 and rows[last] - rows[0] < 2 * last:

@@ -13,7 +13,7 @@ from mcvlib.tables import matrix, taxonomy
 from mcvlib.tables.orientation import LATIN, is_taxon_id
 from mcvlib.tables.table import Table
 
-_TOTAL = re.compile(r"(grand|row|column)?(total|sum)s?(reads|counts?)?")
+_TOTAL = re.compile(r"(grand|row|column|observation)?(total|sum)s?(reads|counts?)?")
 _STATISTIC = re.compile(r"(row|column)?(mean|average|median|stdev|stddev)s?(reads|abundance)?")
 _WORD = re.compile(r"[^\W\d_][\w .%/()-]+")
 _ENOUGH = 3  # With fewer lines or cells, a pattern may be chance.
@@ -37,6 +37,15 @@ def without_summaries(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             place = np.where(gone, -np.inf, cells.sum(axis=1)).argmax()
             if np.count_nonzero(sums) >= _ENOUGH and not is_taxon_id(values.index[place]):
                 gone[place] = np.allclose(2 * cells[place], sums, rtol=0.001)
+        for end in {0, len(cells) - 2, len(cells) - 1} if len(cells) > _ENOUGH else ():
+            own = cells[end]  # Under any name, richness is the number of the others present.
+            if (
+                _WORD.fullmatch(values.index[end])
+                and len(set(own)) >= _ENOUGH
+                and own.min() > 0
+                and own.max() < len(cells)
+            ):
+                gone[end] |= (own == (cells > 0).sum(axis=0, where=~gone[:, None]) - 1).all()
         if gone.any():
             notes.append(f"Left out {line}s that sum up the others: {listing(values.index[gone])}.")
             values = values[~gone]

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import mcvlib as mcv
+from mcvlib.tables.readers import cells
 
 CLEAN = "OTU ID,007,1.10,1.1,NA,Müller\nOtu1,1200,0,3.5,45,12\nOtu2,7,0.25,0,1,8\n"
 EXPECTED = pd.DataFrame(
@@ -90,7 +91,8 @@ def test_the_shortest_files_decode_rightly(load, name, encoding):
         ("OTU,a,b\n", "no rows"),
         ("one\ntwo\n", "only one column"),
         ("\n \n", "empty"),
-        (b"RDX3\nX\n\0\0\0\3", "not a table"),
+        (b"RDX3\nX\n\0\0\0\3", "damaged"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(99), "not a table"),
         (">read1\n" + "ACGT" * 20, "not a table"),
     ],
 )
@@ -165,3 +167,28 @@ def test_damage_to_a_file_never_crashes_the_reader(load, seed):
         assert message.endswith(".")  # our own wording, and not a library's
     else:
         assert np.isfinite(counts.to_numpy()).all()
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_the_compiled_splitter_agrees_with_the_csv_module(delimiter):
+    rng = np.random.default_rng(0)
+    pieces = ["0", "7", "1.10", "é", " ", "", '"a"', '"x""y"', '"p,\tq"', '"two\nlines"', 'i"n']
+    for _ in range(200):
+        rows = [rng.choice(pieces, rng.integers(2, 6)) for _ in range(rng.integers(1, 6))]
+        text = "".join(delimiter.join(row) + "\n" for row in rows)
+        size = text.count(delimiter) + text.count("\n")
+        quick = cells.Grid(*cells._coded_quickly(text, delimiter, size))
+        plain = cells.Grid(*cells._coded(cells._split(text.split("\n")[:-1], delimiter)))
+        assert quick.words[quick.codes].tolist() == plain.words[plain.codes].tolist(), text
+
+
+@pytest.mark.parametrize("content", RESAVED.values(), ids=RESAVED)
+def test_large_files_are_read_as_small_ones_are(load, monkeypatch, content):
+    monkeypatch.setattr(cells, "_MANY_CELLS", 0)
+    pd.testing.assert_frame_equal(load(content).counts, EXPECTED)
+
+
+def test_the_compiled_splitter_makes_room_for_many_distinct_cells():
+    words = list(map(str, range(150_000)))
+    (row,), found = cells._coded_quickly(",".join(words) + "\n", ",", len(words))
+    assert np.array(found)[row].tolist() == words

@@ -110,3 +110,59 @@ def test_metadata_without_a_header(load):
 def test_metadata_without_its_column_of_ids(load):
     with pytest.raises(ValueError, match="lacks 3 of the table's 3 samples"):
         load(TABLE, metadata="site,age\ngut,30\ngut,41\nskin,52\n")
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs"),
+    [
+        (["X1.a", "b.2"], ["1-a", "b 2"]),
+        (["1-a", "b 2"], ["X1.a", "b.2"]),
+        (["p1_S7_L001", "p1_b_S8_L001"], ["p1", "p1_b"]),
+        (["X1.a.bracken", "X2.a.bracken"], ["1-a", "2-a"]),
+    ],
+)
+def test_changed_ids_are_matched_and_show_the_samples(load, own, theirs):
+    metadata = f"id,site\n{theirs[1]},skin\n{theirs[0]},gut\n"
+    table = load(f",{own[0]},{own[1]}\nx,1,2\ny,3,4\n", metadata=metadata)
+    assert table.metadata["site"].to_dict() == {theirs[0]: "gut", theirs[1]: "skin"}
+    assert table.counts["x"].to_dict() == {theirs[0]: 1, theirs[1]: 2}
+    assert f"{own[0]!r} is {theirs[0]!r}" in table.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs", "message"),
+    [
+        ("a.1,b", "a-1,a 1", "R has changed them, and 'a.1' could be any of 'a-1', 'a 1'"),
+        ("a_R1,a_R2", "a,b", "a suffix, and 'a' could be any of 'a_R1', 'a_R2'"),
+        ("007,b", "7,b", "'007'.*'7'.*leading zeros"),
+    ],
+)
+def test_ids_that_match_doubtfully_are_refused(load, own, theirs, message):
+    metadata = "id,site\n" + "".join(f"{each},gut\n" for each in theirs.split(","))
+    with pytest.raises(ValueError, match=message):
+        load(f"OTU,{own}\nOtu1,1,2\n", metadata=metadata)
+
+
+def test_a_blank_has_gaps_and_is_not_taken_for_its_namesake(load):
+    content, metadata = "OTU,a,b_blank\nOtu1,1,2\n", "id,site\na,gut\nb,skin\n"
+    assert load(content, metadata=metadata).metadata["site"].isna().tolist() == [False, True]
+    assert load(content, metadata=metadata, select="site!=").shape == (1, 1)
+
+
+def test_words_for_gaps_are_values_only_if_declared_so(load):
+    rows = "007\tmissing\n# a\tlong\tcomment\there\n1.10\tNone\n1.1\tnot provided\n"
+    for scheme, known in [("INSDC:missing", 1), ("", 1), ("no-missing", 3), ("blank", 3)]:
+        table = load(TABLE, metadata=f"id\thost\n#q2:missing\t{scheme}\n{rows}", select="host!=")
+        assert table.shape[0] == table.using(groups="host").group_codes().max() + 1 == known
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding", "name"),
+    [(("根际", "土壤"), "gbk", "GB18030"), (("prés", "forêt"), "cp1252", "Windows-1252")],
+)
+def test_a_note_names_any_encoding_but_unicode(load, words, encoding, name):
+    metadata = "id,plot\n007,{0}\n1.10,{1}\n1.1,{0}\n".format(*words)
+    table = load(TABLE, metadata=metadata.encode(encoding))
+    assert tuple(table.metadata["plot"][:2]) == words
+    assert f"metadata.txt: The text is not Unicode, and was read as {name}." in table.notes[1]
+    assert len(load(TABLE, metadata=metadata.encode("utf-16")).notes) == 1

@@ -14,7 +14,7 @@ import openpyxl
 import pytest
 
 import mcvlib as mcv
-from mcvlib.tables.readers import files
+from mcvlib.tables.readers import cells, files
 
 TEXT = b"OTU,a,b\nOtu1,1,2\nOtu2,3,4.5\n"
 EXPECTED = {"Otu1": {"a": 1, "b": 2}, "Otu2": {"a": 3, "b": 4.5}}
@@ -165,3 +165,23 @@ def test_a_first_sheet_about_the_samples_is_not_taken_for_counts(load, fact, mes
     table = load(content, sheet="counts")
     assert table.counts.to_dict() == EXPECTED
     assert table.metadata[fact].tolist() == [5, 7]
+
+
+def test_an_artifact_that_is_not_counts_is_noted(load):
+    members = {"id/VERSION": "", "id/data/feature-table.biom": as_biom(2)}
+    for kind, notes in [("Frequency", 1), ("Composition", 2)]:
+        table = load(zipped(members | {"id/metadata.yaml": f"type: FeatureTable[{kind}]"}))
+        assert len(table.notes) == notes
+    assert "Composition (pseudocounts added" in table.notes[1]
+
+
+def test_biom_lineages_may_have_any_name(load):
+    content = as_biom(1).replace(b'"taxonomy"', b'"blast_taxonomy"')
+    assert load(content).labels.tolist() == ["Dorea Otu1", "A Otu2"]
+
+
+def test_what_memory_cannot_hold_is_refused_before_it_is_parsed(load, monkeypatch):
+    monkeypatch.setattr(files, "memory_limit", lambda: 20_000_000)
+    monkeypatch.setattr(cells, "Grid", None)
+    with pytest.raises(ValueError, match=r"GB of memory, past this process's limit.*BIOM 2"):
+        load("OTU" + ",1" * 1000 + ("\nOtu" + ",0" * 1000) * 1000)

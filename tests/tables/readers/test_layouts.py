@@ -99,7 +99,6 @@ def test_conflicting_evidence_is_refused(load):
     [
         ("#Compressed Format: x\nRepresentative_Sequence\ttotal\ta\nx\t3\t1,3\n", "compress=f"),
         ("taxlevel,rankID,taxon,daughterlevels,total,a\n0,0,Root,1,4,4\n", "the shared file"),
-        (",OTU,Sample,Abundance\n1,Otu1,a,5\n2,Otu1,b,3\n", "otu_table"),
         ("%,reads,taxReads,kmers,taxName\n100,9,9,5,root\n", "Bracken"),
     ],
 )

@@ -66,7 +66,7 @@ def test_names_and_notes_hold_no_paths(write, tmp_path):
     [
         ("twin", {}, "Did you mean 'twins'"),
         ("nowhere/table.csv", {}, "not a file.*'amgut1'"),
-        (pd.DataFrame({"a": [1]}), {}, "mcv.Table"),
+        (7, {}, "load takes"),
         ("twins", {"metadata": "nowhere.csv"}, "no file 'nowhere.csv'"),
         ("twins", {"groups": "family"}, "'subject', 'weight_class'"),
         ("twins", {"sheet": "counts"}, "not a workbook"),
