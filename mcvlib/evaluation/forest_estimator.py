@@ -33,7 +33,8 @@ class ForestNetwork(NetworkEstimator):
         *,
         n_trees: int | None = Forest.n_trees,
         mtry: int | None = Forest.mtry,
-        node_size: int = Forest.node_size,
+        node_size: int | None = Forest.node_size,
+        n_candidates: int = Forest.n_candidates,
         level: float | None = None,
         recipe: str | Recipe = "adjusted",
         inner_folds: int = INNER_FOLDS,
@@ -50,9 +51,10 @@ class ForestNetwork(NetworkEstimator):
         self.n_trees = n_trees
         self.mtry = mtry
         self.node_size = node_size
+        self.n_candidates = n_candidates
 
     def _method(self) -> Forest:
-        return Forest(self.level, self.n_trees, self.mtry, self.node_size)
+        return Forest(self.level, self.n_trees, self.mtry, self.node_size, self.n_candidates)
 
     def _describe_fit(self, train: Training) -> None:
         importance, error, out_of_bag = self._method().ranking(train)

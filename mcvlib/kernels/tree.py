@@ -153,11 +153,7 @@ def grow(
         if best == 0.0:
             continue
 
-        middle = start
-        for i in range(start, stop):
-            row = rows[i]
-            rows[i], rows[middle] = rows[middle], row
-            middle += uint64(bins[column, row] <= cut)
+        middle = _partition(rows, start, stop, bins, column, cut)
         node.column, node.cut, node.left = column, cut, n_nodes
         nodes[n_nodes].start, nodes[n_nodes].stop = start, middle
         nodes[n_nodes + 1].start, nodes[n_nodes + 1].stop = middle, stop
@@ -167,12 +163,37 @@ def grow(
 
 @njit(cache=True, nogil=True)
 def predict(bins: np.ndarray, nodes: np.ndarray, rows: np.ndarray, predicted: np.ndarray) -> None:
-    """Write the mean of each row's leaf to `predicted`."""
-    for row in rows:
-        node = nodes[0]
-        while node.left:
-            node = nodes[uint64(node.left) + uint64(bins[node.column, row] > node.cut)]
-        predicted[row] = node.mean
+    """Write the mean of each row's leaf to `predicted`.
+
+    The rows go down together, which is several times faster than a turn at a time.
+    """
+    rows, bounds = rows.copy(), np.empty((len(nodes), 2), np.uint64)
+    bounds[0, 0], bounds[0, 1] = 0, len(rows)
+    n_nodes, n_done = 1, 0
+    while n_done < n_nodes:
+        node, start, stop = nodes[n_done], bounds[n_done, 0], bounds[n_done, 1]
+        n_done += 1
+        if node.left:
+            middle = _partition(rows, start, stop, bins, node.column, node.cut)
+            bounds[n_nodes, 0], bounds[n_nodes, 1] = start, middle
+            bounds[n_nodes + 1, 0], bounds[n_nodes + 1, 1] = middle, stop
+            n_nodes += 2
+        else:
+            for i in range(start, stop):
+                predicted[rows[i]] = node.mean
+
+
+@njit(inline="always")
+def _partition(
+    rows: np.ndarray, start: Any, stop: Any, bins: np.ndarray, column: Any, cut: Any
+) -> np.uint64:
+    """Put the rows that go left first in rows[start:stop], and return where the others begin."""
+    middle = start
+    for i in range(start, stop):
+        row = rows[i]
+        rows[i], rows[middle] = rows[middle], row
+        middle += uint64(bins[column, row] <= cut)
+    return middle
 
 
 @njit(cache=True, nogil=True)

@@ -23,10 +23,15 @@ from mcvlib.training.adjustment import Rows
 from mcvlib.training.sets import Training
 from mcvlib.training.transform import curves, regress_out, slopes_on
 
-RANKING_TREES, SCORING_TREES = 100, 25  # at most, in an inner fold
-LOWEST_LEVEL = 1e-3
+#: At most, in an inner fold. A level is scored over all taxa, which evens out their forests' noise.
+RANKING_TREES, SCORING_TREES = 100, 25
+#: Nodes of 5 samples are left whole, as in ranger, and so are those of 2% of a large table: deeper
+#: splits take most of the time, and add only noise to the importances.
+SMALLEST_NODE, NODE_SHARE = 5, 0.02
+LOWEST_LEVEL = 1e-3  # An edge that explains a thousandth of a taxon's variance is of no interest.
+#: Noise reaches further above zero than below, as a chance correlation is in and out of the bag.
 NOISE_WIDTHS = 5
-SECONDS_PER_STEP = 1e-7  # for each tree, sample and candidate input, inner folds included
+SECONDS_PER_STEP = 1.5e-7  # for each tree, sample and input tried, inner folds included
 
 
 @dataclass(frozen=True)
@@ -34,13 +39,21 @@ class Forest(Method):
     """A regression forest for each taxon. The level is a threshold on permutation importance.
 
     An edge's weight is the mean of its two importances: the increase in out-of-bag MSE when one
-    taxon is permuted in the other's forest. Each training set is ranked once, for all levels.
+    taxon is permuted in the other's forest (Breiman 2001). Each training set is ranked once, for
+    all levels.
 
     Attributes:
         n_trees: Trees in each forest. By default 500 for 200 to 500 samples, rising to 1,000
             for 100 samples and falling to 250 for 1,000.
         mtry: Inputs tried at each split; by default the square root of their number.
-        node_size: Nodes with this many samples or fewer are not split.
+        node_size: Nodes with this many samples or fewer are not split. By default 5, or 2% of the
+            samples if that is more.
+        n_candidates: The inputs of each forest: the taxa that best predict its taxon one at a
+            time, by a curve. The rest have importance 0.
+
+    Example:
+        >>> Forest().trees_for(300), Forest().node_size_for(1000)
+        (500, 20)
     """
 
     name, title, style = "forest", "the random forest", ("#009E73", "D")
@@ -51,19 +64,20 @@ class Forest(Method):
 
     n_trees: int | None = None
     mtry: int | None = None
-    node_size: int = 5
+    node_size: int | None = None
+    n_candidates: int = 32
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("n_trees", "mtry", "node_size"):
+        for name in ("n_trees", "mtry", "node_size", "n_candidates"):
             value = getattr(self, name)
-            default = name != "node_size" and value is None
+            default = name != "n_candidates" and value is None
             if not (default or (isinstance(value, int | np.integer) and value >= 1)):
                 raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
 
     def seconds(self, samples: int, taxa: int) -> float:
-        steps = self.trees_for(samples) * taxa * samples * min(self.mtry_for(taxa - 1), taxa)
-        return steps * SECONDS_PER_STEP
+        mtry = self.mtry_for(min(self.n_candidates, taxa - 1))
+        return self.trees_for(samples) * taxa * samples * mtry * SECONDS_PER_STEP
 
     def levels(self, train: Training) -> list[float]:
         """Importance is a share of variance, so levels fall as the squares of the linear ones.
@@ -76,9 +90,15 @@ class Forest(Method):
 
     def ranking(self, train: Training, *, inner: bool = False) -> Ranking:
         """The importance of every taxon to every other."""
-        n_trees = self.trees_for(train.n, inner=inner)
-        mtry = self.mtry_for(train.taxa - 1)
-        grow = partial(rank, train, n_trees=n_trees, mtry=mtry, node_size=self.node_size)
+        inputs = min(self.n_candidates, train.taxa - 1)
+        grow = partial(
+            rank,
+            train,
+            inputs,
+            n_trees=self.trees_for(train.n, inner=inner),
+            mtry=self.mtry_for(inputs),
+            node_size=self.node_size_for(train.n),
+        )
         return grow() if inner else train.keep(repr(self), grow, square=True)
 
     def trees_for(self, samples: int, *, inner: bool = False) -> int:
@@ -89,7 +109,11 @@ class Forest(Method):
 
     def mtry_for(self, inputs: int) -> int:
         """How many of these inputs a split tries."""
-        return int(self.mtry or round(inputs**0.5))
+        return int(min(self.mtry or round(inputs**0.5), inputs))
+
+    def node_size_for(self, samples: int) -> int:
+        """The size of the largest node that is not split."""
+        return int(self.node_size or max(SMALLEST_NODE, NODE_SHARE * samples))
 
     def start(self, train: Training, *, inner: bool) -> dict[str, Any]:
         importance = self.ranking(train, inner=inner).importance
@@ -97,7 +121,10 @@ class Forest(Method):
         # Negative importances are pure noise, and show how far noise reaches on the other side.
         negative = weights[weights < 0]
         noise = NOISE_WIDTHS * np.sqrt(negative @ negative / max(len(negative), 1))
-        lowest = noise if self.level is None else self.level
+        # With as many neighbours as candidates, it is the screen that picks edges, not the forests.
+        largest = np.sort(weights[weights > 0])[::-1]
+        crowded = largest[train.taxa * self.n_candidates :].max(initial=0)
+        lowest = max(noise, crowded) if self.level is None else self.level
         return {"weights": csr_array(weights * (weights > lowest)), "end": lowest, "inner": inner}
 
     def path(
@@ -171,7 +198,7 @@ def _predict_one(
         y,
         np.arange(inputs.shape[1]),
         mtry=method.mtry_for(inputs.shape[1]),
-        node_size=max(method.node_size, int(n / 4 / len(linked) ** 0.5)),
+        node_size=max(method.node_size_for(n), int(n / 4 / len(linked) ** 0.5)),
         importance=False,
         **settings,
     )

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from scipy.linalg import orth
 from scipy.sparse import csr_array
 
 from mcvlib._utils.parallel import spread
@@ -22,29 +23,45 @@ REVERSAL_ERRORS, REVERSAL_SHARE = 3.5, 0.2
 
 
 class Ranking(NamedTuple):
-    """Forests on all other taxa. The matrices have predictors in rows and targets in columns."""
+    """A forest for each taxon. The matrices have predictors in rows and targets in columns."""
 
     importance: np.ndarray
     standard_error: np.ndarray
     out_of_bag_error: np.ndarray
 
 
-def rank(train: Training, **settings: Any) -> Ranking:
-    """Grow a forest for each taxon on all the others, net of depth and covariates."""
+def rank(train: Training, n_candidates: int, **settings: Any) -> Ranking:
+    """Grow a forest for each taxon on its candidates, net of depth and covariates."""
     values = residuals(train)
-    bins = bin_columns(values)
+    bins, inputs = bin_columns(values), screen(values, n_candidates)
     settings["groups"] = train.groups
-    tasks = [(bins, y, j, train.seed, settings) for j, y in enumerate(values.T)]
-    columns = for_each_taxon(_rank_one, tasks, "forests")
-    return Ranking(*(np.array(part).T for part in zip(*columns, strict=True)))
+    tasks = [(bins, y, inputs[j], (train.seed, j), settings) for j, y in enumerate(values.T)]
+    forests = for_each_taxon(_rank_one, tasks, "forests")
+    found, errors, out_of_bag = map(np.array, zip(*forests, strict=True))
+    importance, error = np.zeros((2, train.taxa, train.taxa))
+    places = inputs, np.arange(train.taxa)[:, None]
+    importance[places], error[places] = found, errors
+    return Ranking(importance, error, out_of_bag)
 
 
-def _rank_one(bins: np.ndarray, y: np.ndarray, j: int, seed: int, settings: dict) -> tuple:
-    others = np.arange(len(bins)) != j
-    forest = regression_forest(bins, y, np.flatnonzero(others), seed=(seed, j), **settings)
-    importance, error = np.zeros((2, len(bins)))
-    importance[others], error[others] = forest.importance, forest.standard_error
-    return importance, error, np.mean((y - np.nan_to_num(forest.out_of_bag)) ** 2)
+def _rank_one(
+    bins: np.ndarray, y: np.ndarray, inputs: np.ndarray, seed: tuple, settings: dict
+) -> tuple:
+    forest = regression_forest(bins, y, inputs, seed=seed, **settings)
+    error = np.mean((y - np.nan_to_num(forest.out_of_bag)) ** 2)
+    return forest.importance, forest.standard_error, error
+
+
+def screen(values: np.ndarray, count: int) -> np.ndarray:
+    """In a row for each taxon, the ``count`` others that best predict it alone, by a curve.
+
+    A curve sees a U or a threshold as well as a line.
+    """
+    explained = np.empty((values.shape[1],) * 2)
+    for k, x in enumerate(values.T):
+        explained[:, k] = np.sum((orth(curves(x[:, None])).T @ values) ** 2, axis=0)
+    np.fill_diagonal(explained, -1)
+    return np.sort(np.argsort(-explained, kind="stable")[:, :count])
 
 
 def for_each_taxon(function: Callable[..., T], tasks: Sequence[tuple], title: str = "") -> list[T]:

@@ -17,6 +17,14 @@ def test_few_values_never_share_a_wide_slot():
     assert np.diff(bins).min() >= 2**SLOT_BITS
 
 
+def test_a_held_out_value_joins_the_nearest_training_value():
+    train, held_out = np.random.default_rng(0).lognormal(size=(2, 300, 3)).round(3)
+    held_out += 1e-4
+    bins = bin_columns(train, held_out)
+    nearest = abs(held_out[:, None] - train).argmin(axis=1).T
+    np.testing.assert_array_equal(bins[:, 300:], np.take_along_axis(bins, nearest, axis=1))
+
+
 def test_held_out_rows_move_no_bin_and_stay_in_range():
     train = np.column_stack([np.random.default_rng(0).normal(size=200), np.ones(200)])
     bins = bin_columns(train, np.array([[-1e9, -5.0], [1e9, 5.0]]))
