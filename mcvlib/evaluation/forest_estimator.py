@@ -1,11 +1,15 @@
 """The random-forest network as a scikit-learn estimator, with its importances."""
 
+from dataclasses import replace
+from functools import partial
+
 import networkx as nx
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from mcvlib._utils.checks import Seed
+from mcvlib._utils.parallel import workers
 from mcvlib.evaluation.estimators import NetworkEstimator
 from mcvlib.methods import Forest
 from mcvlib.training.folds import INNER_FOLDS
@@ -16,16 +20,15 @@ from mcvlib.training.sets import Training
 class ForestNetwork(NetworkEstimator):
     """Edges from the permutation importances of a regression forest for each taxon.
 
-    ``n_trees``, ``mtry`` and ``node_size`` are those of :class:`mcvlib.methods.Forest`. The
-    attributes below describe the forests on all other taxa, before any cut. Each target has
-    variance 1 there, once the recipe's depth and any covariates are taken out.
+    ``n_trees``, ``mtry``, ``node_size`` and ``n_candidates`` are those of
+    :class:`mcvlib.methods.Forest`. The attributes below describe the forests before any cut. Each
+    target has variance 1 there, once the recipe's depth and any covariates are taken out.
 
     Attributes:
         importances_: The increase in out-of-bag MSE of each target (columns) when each predictor
-            (rows) is permuted.
+            (rows) is permuted; 0 where it is not among the target's candidates.
         scaled_importances_: The same over its standard error, which R's randomForest prints as
             %IncMSE. It grows with the number of trees.
-        oob_error_: The out-of-bag MSE of each taxon.
     """
 
     def __init__(
@@ -57,11 +60,22 @@ class ForestNetwork(NetworkEstimator):
         return Forest(self.level, self.n_trees, self.mtry, self.node_size, self.n_candidates)
 
     def _describe_fit(self, train: Training) -> None:
-        importance, error, out_of_bag = self._method().ranking(train)
+        importance, error, _ = self._method().ranking(train)
         axes = self.taxa_.rename("predictor"), self.taxa_.rename("target")
         self.importances_ = pd.DataFrame(importance, *axes)
         self.scaled_importances_ = self.importances_ / np.where(error > 0, error, np.inf)
-        self.oob_error_ = pd.Series(out_of_bag, self.taxa_, name="oob_error")
+        whole = replace(self._method(), n_candidates=max(self.n_candidates, train.taxa - 1))
+        self._unscreened = partial(whole.ranking, train)
+
+    @property
+    def oob_error_(self) -> pd.Series:
+        """The out-of-bag MSE of each taxon's forest on all the others, grown on first use.
+
+        Candidates are picked on every sample, so a forest on them alone would look too good.
+        """
+        check_is_fitted(self)
+        with workers(self.n_jobs):
+            return pd.Series(self._unscreened().out_of_bag_error, self.taxa_, name="oob_error")
 
     def directed_graph(self) -> nx.DiGraph:
         """The network's edges as arrows from predictor to target, each with its own importance.

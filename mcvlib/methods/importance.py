@@ -17,8 +17,9 @@ from mcvlib.training.transform import NEGLIGIBLE, curves, regress_out
 
 T = TypeVar("T")
 
-TAXA_PER_TASK = 8
-SLICES = 6
+TAXA_PER_TASK = 8  # Enough to repay sending the arrays, and few enough to share out evenly.
+SLICES = 6  # Enough to show two turns, with many samples in each.
+#: A turn must pass chance, over all pairs of slices and many edges, and be more than a wobble.
 REVERSAL_ERRORS, REVERSAL_SHARE = 3.5, 0.2
 
 
@@ -27,7 +28,7 @@ class Ranking(NamedTuple):
 
     importance: np.ndarray
     standard_error: np.ndarray
-    out_of_bag_error: np.ndarray
+    out_of_bag_error: np.ndarray  #: too low, unless all other taxa were candidates
 
 
 def rank(train: Training, n_candidates: int, **settings: Any) -> Ranking:

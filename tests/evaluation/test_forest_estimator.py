@@ -30,6 +30,13 @@ def test_scaled_importances_and_out_of_bag_error(model):
     assert (model.oob_error_[["a", "b", "c"]] > 0.95).all()
 
 
+def test_screening_does_not_make_noise_look_predictable():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 100)))
+    model = mcv.ForestNetwork(n_trees=50, n_candidates=5, level=1, recipe="continuous").fit(noise)
+    assert (model.importances_ != 0).sum().max() == 5
+    assert model.oob_error_.mean() > 1
+
+
 def test_the_directed_graph_keeps_the_direction_that_predicts(model):
     graph = model.directed_graph()
     assert list(graph.edges(data="weight")) == [("x", "y", model.importances_.loc["x", "y"])]

@@ -28,15 +28,23 @@ def test_a_band_is_recovered_with_its_signs(band):
     assert (shared["sign_x"] == shared["sign_y"]).all()
 
 
-def test_a_u_shape_is_found_unsigned_where_linear_methods_miss_it():
+@pytest.mark.parametrize("n_candidates", [4, 32])
+def test_a_u_shape_is_found_unsigned_where_linear_methods_miss_it(n_candidates):
     rng = np.random.default_rng(0)
     logs = rng.normal(size=(300, 30))
     logs[:, 1] = 1.5 * abs(logs[:, 0]) - 1.2 + 0.4 * logs[:, 1]
     counts = pd.DataFrame(rng.poisson(np.exp(5 + logs + rng.normal(0, 0.5, (300, 1)))))
-    found = mcv.infer(counts, QUICK).edges
+    found = mcv.infer(counts, replace(QUICK, n_candidates=n_candidates)).edges
     assert found[["source", "target", "sign"]].to_numpy().tolist() == [["0", "1", 0]]
     assert mcv.infer(counts, "pearson").edges.empty
     assert mcv.infer(counts, "lasso").edges.empty
+
+
+def test_the_path_ends_before_taxa_have_more_neighbours_than_candidates():
+    rng = np.random.default_rng(0)
+    guild = pd.DataFrame(rng.normal(size=(200, 12)) + rng.normal(size=(200, 1)))
+    network = mcv.infer(guild, Forest(n_trees=30, n_candidates=3), recipe="continuous")
+    assert 0 < network.tuning["edges"].max() <= 12 * 3 / 2
 
 
 @pytest.mark.parametrize(
@@ -118,7 +126,9 @@ def test_a_study_takes_forests(band):
     assert large < small
 
 
-@pytest.mark.parametrize("setting", [{"n_trees": 0}, {"mtry": 0.5}, {"node_size": None}])
+@pytest.mark.parametrize(
+    "setting", [{"n_trees": 0}, {"mtry": 0.5}, {"node_size": 0}, {"n_candidates": None}]
+)
 def test_bad_settings_are_named(setting):
     with pytest.raises(ValueError, match=f"{next(iter(setting))} must be a whole number"):
         Forest(**setting)
