@@ -13,8 +13,8 @@ from mcvlib.tables.table import Table
 
 GRAPHS = ("band", "cluster", "hub", "scale-free", "random", "empty")
 CLUSTER_SIZE, HUB_SIZE = 20, 10
-SUBJECT_SHARE = 0.9  # of the variance of log abundance, shared by one subject's samples
 SHIFTED_SHARE = 0.3  # of the taxa, which differ between batches
+MOVED_SHARE = 0.4  # of the taxa, which follow each gradient
 
 
 class Simulation(NamedTuple):
@@ -36,6 +36,9 @@ def simulate(
     abundance_spread: float = 1.5,
     batches: int = 1,
     repeats: int = 1,
+    subject_share: float = 0.9,
+    autocorrelation: float = 0,
+    gradients: int = 0,
     random_state: Seed = 0,
 ) -> Simulation:
     """Draw log abundances from a Gaussian graphical model, and sequence them at uneven depth.
@@ -54,17 +57,27 @@ def simulate(
         batches: With more than one, some taxa shift with ``batch``, the table's covariate.
         repeats: With more than one, each ``subject`` gives that many similar samples, and the
             table is grouped by it.
+        subject_share: The share of the variance of log abundance that those samples have in common.
+        autocorrelation: Above 0, the samples are a series, with this correlation between one
+            ``day`` and the next, and the table has that column as its time.
+        gradients: Each moves 40% of the taxa, about as far as they vary by themselves. The metadata
+            holds them as ``gradient1`` and so on, but the table does not adjust for them.
         random_state: The seed.
 
-    >>> table, edges = simulate("band", samples=50, taxa=10)
-    >>> table.counts.shape, len(edges)
-    ((50, 10), 9)
+    Example:
+        >>> table, edges = simulate("band", samples=50, taxa=10)
+        >>> table.counts.shape, len(edges)
+        ((50, 10), 9)
     """
     if graph not in GRAPHS:
         raise ValueError(f"Unknown graph {graph!r}. Use {', '.join(GRAPHS)}.")
     if not 0 < strength < 1:
         raise ValueError(f"strength must lie between 0 and 1, not {strength!r}.")
+    for name, share in {"subject_share": subject_share, "autocorrelation": autocorrelation}.items():
+        if not 0 <= share < 1:
+            raise ValueError(f"{name} must be at least 0 and below 1, not {share!r}.")
     check_count("taxa", taxa, 2)
+    check_count("gradients", gradients, 0)
     counts = dict(samples=samples, degree=degree, depth=depth, batches=batches, repeats=repeats)  # noqa: C408
     for name, value in counts.items():
         check_count(name, value, 1)
@@ -79,18 +92,23 @@ def simulate(
     subject = np.arange(samples) // repeats
     batch = subject % batches
     lasting, passing = rng.normal(size=(2, samples, taxa))
-    noise = np.sqrt(SUBJECT_SHARE) * lasting[subject] + np.sqrt(1 - SUBJECT_SHARE) * passing
-    shares = softmax(means + shifts[batch] + noise @ factor.T, axis=1)
+    noise = np.sqrt(subject_share) * lasting[subject] + np.sqrt(1 - subject_share) * passing
+    for day in range(1, samples if autocorrelation else 0):
+        noise[day] = autocorrelation * noise[day - 1] + np.sqrt(1 - autocorrelation**2) * noise[day]
+    positions = rng.normal(size=(samples, gradients))
+    loadings = rng.normal(size=(gradients, taxa)) * (rng.random((gradients, taxa)) < MOVED_SHARE)
+    shares = softmax(means + shifts[batch] + noise @ factor.T + positions @ loadings, axis=1)
     reads = rng.multinomial(
         np.ceil(depth * rng.lognormal(0, depth_spread, samples)).astype(int), shares
     )
 
     names, ids = _numbered("t", np.arange(taxa)), _numbered("s", np.arange(samples))
+    facts = {"subject": _numbered("subject", subject), "batch": _numbered("batch", batch)}
+    facts |= {"day": np.arange(1, samples + 1)} if autocorrelation else {}
+    facts |= {f"gradient{k}": each for k, each in enumerate(positions.T, 1)}
     table = Table(
         pd.DataFrame(reads, index=ids, columns=names),
-        metadata=pd.DataFrame(
-            {"subject": _numbered("subject", subject), "batch": _numbered("batch", batch)}, ids
-        ),
+        metadata=pd.DataFrame(facts, ids),
         groups="subject" if repeats > 1 else None,
         covariates=["batch"] if batches > 1 else [],
         name=graph,
