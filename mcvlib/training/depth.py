@@ -44,23 +44,21 @@ def net_of_depth(
     else:
         patchy = np.count_nonzero(counts, axis=0) < (1 - OFTEN_ABSENT) * n
         z = np.where(patchy, normal_scores(counts), z)
-    slopes = np.ones(taxa)
-    if dominant.any():
-        logs = np.log1p(counts)
-        z[:, dominant] = standardise(logs[:, dominant])
-        # How fast each column rises with log depth, if reads are Poisson draws.
-        slopes = _counted(counts) / np.where(np.ptp(logs, axis=0), logs.std(axis=0), np.inf)
-        slopes *= z.std(axis=0)
+    logs = np.log1p(counts)
+    z[:, dominant] = standardise(logs[:, dominant])
+    # How fast each column rises with log depth, if reads are Poisson draws.
+    slopes = _counted(counts) * z.std(axis=0) / np.maximum(logs.std(axis=0), NEGLIGIBLE)
     left = regress_out(z, covariates)
 
     def less_depth(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
         """The residuals, each taxon's slope on depth, and the variance of depth."""
         terms = _curve(z @ weights, covariates)
-        line, residuals = terms[:, 0], regress_out(left, terms)
-        rises = line @ left / (line @ line + NEGLIGIBLE)
-        rises[dominant] = slopes[dominant] / (slopes @ weights or 1)
-        residuals[:, dominant] = left[:, dominant] - np.outer(line, rises[dominant])
-        return residuals, rises, line.var()
+        basis, triangle = np.linalg.qr(terms)
+        basis = basis * (abs(np.diag(triangle)) > NEGLIGIBLE**0.5)
+        expected = np.outer(triangle[:, 0], slopes / (slopes @ weights or 1))
+        surprise = basis.T @ left - expected
+        fitted = expected + surprise * _believed(surprise, left, basis) * ~dominant
+        return left - basis @ fitted, fitted[0] / (triangle[0, 0] or 1), terms[:, 0].var()
 
     weights, chance = _weigh(less_depth(np.full(taxa, 1 / taxa))[0])
     residuals, rises, variance = less_depth(weights)
@@ -78,6 +76,16 @@ def _curve(depth: np.ndarray, covariates: np.ndarray) -> np.ndarray:
         # Where a covariate makes a taxon scarce, its zeros do not rise with depth.
         terms.extend(covariates.T * line)
     return regress_out(np.column_stack([term - term.mean() for term in terms]), covariates)
+
+
+def _believed(surprise: np.ndarray, left: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """For each term, the share of the taxa's unexpected coefficients that chance does not explain.
+
+    This is the shrinkage of James and Stein. In a small study, it saves the degrees of freedom
+    that a curve for every taxon would cost.
+    """
+    noise = (np.vdot(left, left) - np.sum((basis.T @ left) ** 2)) / max(len(left) - 1 - len(surprise), 1)
+    return (1 - noise / ((surprise**2).sum(axis=1, keepdims=True) + NEGLIGIBLE)).clip(min=0)
 
 
 def _weigh(left: np.ndarray) -> tuple[np.ndarray, float]:
