@@ -3,6 +3,7 @@
 Usage: python benchmarks/run.py [NAME...]
 """
 
+import os
 import sys
 
 import budgets
@@ -11,10 +12,11 @@ import forest
 import paths
 import pipelines
 import recovery
+import trials
 
-BENCHMARKS = {
+TRIALS = {each.__name__: each for each in (*trials.SIMULATED, *trials.REAL)}
+BENCHMARKS = TRIALS | {
     "recovery": recovery.on_reference_tables,
-    "samples": recovery.by_sample_size,
     "frequency": confidence.frequency,
     "calibration": confidence.calibration,
     "paths": paths.run,
@@ -26,8 +28,14 @@ BENCHMARKS = {
 
 if __name__ == "__main__":
     names = sys.argv[1:] or BENCHMARKS
+    if names == ["trials"]:
+        names = [
+            name
+            for name in TRIALS
+            if "MCVLIB_DATA" in os.environ or TRIALS[name] in trials.SIMULATED
+        ]
     if not set(names) <= set(BENCHMARKS):
-        sys.exit(f"Choose from {', '.join(BENCHMARKS)}.")
+        sys.exit(f"Choose from trials, {', '.join(BENCHMARKS)}.")
     for name in names:
         table = BENCHMARKS[name]().to_string(index=False, float_format="{:.4g}".format)
         print(f"\n{name}\n{table}", flush=True)

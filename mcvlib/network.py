@@ -1,6 +1,6 @@
 """A network of taxa, as tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 TUNING_COLUMNS = ["level", "subtrain", "validation", "se", "edges"]
+CANDIDATE_COLUMNS = ["source", "target", "weight", "sign", "q", "in_network"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +26,12 @@ class Network(Result):
 
     Attributes:
         method: The method's name.
-        edges: One row a pair, strongest first: source, target, weight, and sign (+1, -1, or 0
-            for a forest edge that is not monotone).
+        edges: One row a pair, strongest first: source, target, weight, sign (+1, -1, or 0 for a
+            forest edge that is not monotone) and q. Of the pairs with q up to some value, about
+            that share is false. With several tables, ``between`` marks the edges that join two.
         taxa: One row for every taxon that could have had an edge: label, abundance (mean share of
-            the reads), prevalence, and gain (the share of the empty network's held-out error that
-            its neighbours remove).
+            the reads), prevalence, gain (the share of the empty network's held-out error that its
+            neighbours remove), and the table that it came from.
         taxonomy: The ranks of those taxa; no columns when they are unknown.
         tuning: One row a level, from the empty network (level infinity) onwards: subtrain and
             validation error, the standard error of the latter's difference from the empty
@@ -39,6 +41,15 @@ class Network(Result):
         criterion: What the errors in ``tuning`` measure.
         set_aside: The samples and taxa that were left out: kind, id, reason.
         notes: What a reader should know about this result, in sentences.
+        candidates: The likeliest pairs, best first, whether or not they are ``in_network``. Their
+            weight is the correlation that q tests: a partial one, unless the method correlates.
+        false_share: The estimated share of the edges that are false; NaN without edges.
+
+    Example:
+        >>> import mcvlib as mcv
+        >>> network = mcv.infer(mcv.simulate("empty", samples=40).table)
+        >>> len(network.edges), list(network.candidates)
+        (0, ['source', 'target', 'weight', 'sign', 'q', 'in_network'])
     """
 
     method: str
@@ -51,11 +62,16 @@ class Network(Result):
     criterion: str
     set_aside: pd.DataFrame
     notes: tuple[str, ...]
+    candidates: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=CANDIDATE_COLUMNS)
+    )
+    false_share: float = np.nan
 
     def __repr__(self) -> str:
         level = f" at level {self.level:.3f}" if np.isfinite(self.level) else ""
         edges = counted(len(self.edges), "edge")
         head = f"{self.method} network: {edges} among {len(self.taxa):,} taxa"
+        level += f"; about {self.false_share:.0%} may be false" * bool(self.false_share >= 0)
         return "\n".join([head + level, *(f"- {note}" for note in self.notes)])
 
     def _repr_html_(self) -> str:

@@ -1,6 +1,6 @@
 """Which method predicts best? All of them on the same folds, with paired differences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import permutations
 
 import numpy as np
@@ -22,9 +22,10 @@ from mcvlib.tables.table import Table
 from mcvlib.training.filter import prepare
 from mcvlib.training.folds import INNER_FOLDS, OUTER_FOLDS, check_enough
 from mcvlib.training.recipe import Recipe
+from mcvlib.training.sets import Training
 from mcvlib.training.transform import NEGLIGIBLE
 from mcvlib.tuning.paired import paired_difference
-from mcvlib.tuning.tuner import Fit, gain_over
+from mcvlib.tuning.tuner import Fit, fit, gain_over
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +35,16 @@ class Comparison(Result):
     Attributes:
         summary: One row a method: mse; behind, its excess over the best, with the standard error
             se of that; gain, the share of the baseline's error (depth, or else featureless) that
-            is gone; and the edges, positive and negative edges of its consensus network.
+            is gone; and the edges, positive and negative edges of its network.
         differences: One row for each ordered pair of methods: the difference in error (method
             less other), its se, and the 95% interval from low to high.
         errors: Mean squared test error by method, fold and taxon.
         folds: One row for each method and fold: mse, level, edges, at_path_end.
         sample_errors: Mean squared test error of each sample (rows) under each method (columns).
         assignment: The test fold of each sample.
-        networks: For each method, the median of its fold networks.
+        networks: For each method, the network that :func:`infer` gives on all the samples.
         notes: What was set aside, and which levels were chosen at the end of their path.
+        consensus: For each method, the median of its fold networks.
     """
 
     summary: pd.DataFrame
@@ -53,6 +55,7 @@ class Comparison(Result):
     assignment: pd.Series
     networks: dict[str, Network]
     notes: tuple[str, ...]
+    consensus: dict[str, Network] = field(default_factory=dict)
 
     @property
     def best(self) -> str:
@@ -107,16 +110,23 @@ def compare(
     ``methods`` is a list (all by default), or a dict that names its entries. An entry is a name,
     a method with settings, or a function from training counts to an edge table or adjacency
     matrix. ``outer_folds`` is the number of test sets; :func:`infer` explains the rest.
+
+    Example:
+        >>> import mcvlib as mcv
+        >>> compare(mcv.simulate("band", taxa=20).table, ["depth", "lasso"]).winner
+        'lasso'
     """
     named = as_methods(methods)
     check_count("outer_folds", outer_folds, 2)
     check_count("inner_folds", inner_folds, 2)
     samples = prepare(data, recipe=recipe)
     check_enough(samples.groups, outer_folds)
-    check_size(samples, named.values(), n_jobs, fits=outer_folds)
+    check_size(samples, named.values(), n_jobs, fits=outer_folds + 1)
     with workers(n_jobs):
         seed, cache = as_seed(random_state), cache_folder()
         tested = cross_validate(samples, named, outer_folds, inner_folds, seed, cache)
+        train = Training(samples, seed, inner_folds)
+        fits = {name: fit(each, train, cache, rated=True) for name, each in named.items()}
 
     first = next(iter(tested.values()))
     restore = np.argsort(np.concatenate([each.positions for each in first]))
@@ -128,7 +138,8 @@ def compare(
         index=samples.ids,
     )
     fold_of = np.repeat(np.arange(outer_folds), [len(each.positions) for each in first])[restore]
-    networks = {
+    networks = {name: describe(name, named[name], fits[name], samples) for name in named}
+    consensus = {
         name: describe(name, named[name], _consensus(folds), samples)
         for name, folds in tested.items()
     }
@@ -147,6 +158,7 @@ def compare(
         sample_errors=sample_errors,
         assignment=pd.Series(fold_of, index=samples.ids, name="fold"),
         networks=networks,
+        consensus=consensus,
         notes=samples.notes
         + tuple(
             f"{name} chose the last level that it tried in {count} of {outer_folds} folds, so a "

@@ -195,6 +195,7 @@ def shared_taxa(samples: Samples, labels: np.ndarray) -> Samples:
         columns=samples.columns[order],
         values=samples.values[:, order],
         block=samples.block[order],
+        lineage=samples.lineage[:, order],
         set_aside=pd.concat([samples.set_aside, gone]).reset_index(drop=True),
     )
 

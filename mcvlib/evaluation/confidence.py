@@ -18,7 +18,7 @@ from mcvlib.training.folds import INNER_FOLDS
 from mcvlib.training.recipe import Recipe
 from mcvlib.training.samples import Samples
 from mcvlib.training.sets import Training
-from mcvlib.tuning.tuner import fit
+from mcvlib.tuning.tuner import fit, refit_at
 
 SHARE = 0.8  #: of the groups, in each subsample
 WITNESSES = ("pearson", "spearman", "lasso", "ggm")
@@ -85,20 +85,26 @@ def _resample(
     groups, rng = train.samples.groups, np.random.default_rng(train.seed)
     units = np.unique(groups)
     size = int(SHARE * len(units))
-    if method.level is None and np.isfinite(level):
-        level = method.on_subsample(level, size / len(units), train.samples.recipe)
-        method = replace(method, level=level)
+    tuned = method.level is None and np.isfinite(level)
+    level = method.on_subsample(level, size / len(units), train.recipe) if tuned else np.nan
     draws = [np.isin(groups, rng.choice(units, size, replace=False)) for _ in range(count)]
     whole = train.samples, train.folds, train.seed
-    tasks = [(method, *whole, rows, pairs) for rows in draws]
+    tasks = [(method, level, *whole, rows, pairs) for rows in draws]
     if method.heavy:
         return np.array([_signs(*task) for task in progress(tasks, "subsamples")])
     return np.array(spread(_signs, tasks, "subsamples"))
 
 
 def _signs(
-    method: Method, samples: Samples, folds: int, seed: int, rows: np.ndarray, pairs: tuple
+    method: Method,
+    level: float,
+    samples: Samples,
+    folds: int,
+    seed: int,
+    rows: np.ndarray,
+    pairs: tuple,
 ) -> np.ndarray:
-    step = fit(method, Training(samples.take(rows), seed, folds)).step
+    train = Training(samples.take(rows), seed, folds)
+    step = refit_at(method, train, level) if np.isfinite(level) else fit(method, train).step
     signed = step.weights if step.signs is None else step.signs
     return np.where(step.weights[pairs] != 0, np.sign(signed[pairs]), np.nan)

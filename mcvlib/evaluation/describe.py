@@ -7,9 +7,13 @@ from scipy.sparse import triu
 from mcvlib.methods import Method, Step
 from mcvlib.network import TUNING_COLUMNS, Network
 from mcvlib.training.samples import Samples
+from mcvlib.training.units import LOG_RATIOS, READS
+from mcvlib.tuning.evidence import Evidence
+from mcvlib.tuning.outlook import FALSE_SHARE, Outlook
 from mcvlib.tuning.tuner import Fit
 
-FEW_TAXA, FEW_SAMPLES = 20, 40
+FEW_TAXA = 20
+ROUGHLY_FROM = 5  # pairs; a forecast of fewer is all noise
 
 
 def edge_table(step: Step, taxa: pd.Index) -> pd.DataFrame:
@@ -30,32 +34,71 @@ def edge_table(step: Step, taxa: pd.Index) -> pd.DataFrame:
 
 def describe(name: str, method: Method, fit: Fit, samples: Samples) -> Network:
     """The public form of a fit."""
-    table, recipe, taxa = samples.table, samples.recipe, samples.taxa
-    values = samples.values[:, : len(taxa)]
-    abundance = np.nan
-    if recipe.needs_counts:
-        reads = table.depths()[samples.ids].to_numpy()
-        abundance = (1 / np.where(reads > 0, reads * samples.factor, 1)) @ values / len(samples)
+    taxa, edges = _taxa(fit, samples), edge_table(fit.step, samples.taxa)
+    edges, candidates, false_share = _rated(edges, fit, samples.taxa)
+    if len(samples.blocks) > 1:
+        for pairs in (edges, candidates):
+            pairs["between"] = pairs["source"].map(taxa["table"]) != pairs["target"].map(
+                taxa["table"]
+            )
     return Network(
         method=name,
-        edges=edge_table(fit.step, taxa),
-        taxa=pd.DataFrame(
-            {
-                "label": table.labels[taxa].to_numpy(),
-                "abundance": abundance,
-                "prevalence": (values != 0).mean(axis=0),
-                "gain": np.nan if fit.gain is None else fit.gain,
-            },
-            index=taxa.rename("taxon"),
-        ),
-        taxonomy=table.taxonomy.reindex(taxa).rename_axis("taxon"),
+        edges=edges,
+        taxa=taxa,
+        taxonomy=samples.table.taxonomy.reindex(samples.taxa).rename_axis("taxon"),
         tuning=pd.DataFrame(fit.tuning or {column: np.empty(0) for column in TUNING_COLUMNS}),
         level=float(fit.step.level),
         at_path_end=fit.at_path_end,
-        criterion=method.criterion(recipe),
+        criterion=method.criterion(samples.recipe),
         set_aside=samples.set_aside,
         notes=(*samples.notes, *_limits(fit, samples)),
+        candidates=candidates,
+        false_share=false_share,
     )
+
+
+def _taxa(fit: Fit, samples: Samples) -> pd.DataFrame:
+    table, taxa, block = samples.table, samples.taxa, samples.block[: len(samples.taxa)]
+    values, abundance = samples.values[:, : len(taxa)], np.full(len(taxa), np.nan)
+    for k, each in enumerate(samples.blocks):
+        if each.depth and samples.recipe.needs_counts:
+            inside, reads = values[:, block == k], table.depths(each.name)[samples.ids].to_numpy()
+            if each.units == LOG_RATIOS:
+                reads = inside.sum(axis=1)
+            elif each.units != READS:
+                inside = table.values(samples.ids, taxa[block == k]).to_numpy()
+            abundance[block == k] = 1 / np.where(reads > 0, reads, 1) @ inside / len(samples)
+    is_variable = taxa.isin(table.variables)
+    columns = {
+        "label": table.labels.reindex(taxa).fillna(taxa.to_series()).to_numpy(),
+        "abundance": abundance,
+        "prevalence": np.mean(np.isfinite(values) & ((values != 0) | is_variable), axis=0),
+        "gain": np.nan if fit.gain is None else fit.gain,
+        "table": np.array([each.name for each in samples.blocks])[block],
+    }
+    return pd.DataFrame(columns, index=taxa.rename("taxon"))
+
+
+def _rated(
+    edges: pd.DataFrame, fit: Fit, taxa: pd.Index
+) -> tuple[pd.DataFrame, pd.DataFrame, float]:
+    """The edges with their q-values, the likeliest pairs, and the share of false edges."""
+    evidence = fit.evidence or Evidence(*np.empty((len(Evidence._fields), 0), dtype=int))
+    in_network = evidence.among(fit.step.weights)
+    candidates = pd.DataFrame(
+        {
+            "source": taxa[evidence.source].rename(None),
+            "target": taxa[evidence.target].rename(None),
+            "weight": evidence.correlation.astype(float),
+            "sign": np.sign(evidence.correlation).astype(int),
+            "q": evidence.q.astype(float),
+            "in_network": in_network,
+        }
+    )
+    unrated = 1.0 if fit.evidence else np.nan  # Only the weakest pairs go unrated.
+    edges = edges.merge(candidates.loc[in_network, ["source", "target", "q"]], how="left")
+    false = evidence.doubt[in_network].sum() + unrated * (len(edges) - in_network.sum())
+    return edges.fillna({"q": unrated}), candidates, float(false / (len(edges) or np.nan))
 
 
 def _limits(fit: Fit, samples: Samples) -> list[str]:
@@ -63,7 +106,6 @@ def _limits(fit: Fit, samples: Samples) -> list[str]:
     if not fit.tuning:
         return []
     notes = []
-    units = len(np.unique(samples.groups))
     if fit.at_path_end:
         notes.append(
             "The chosen level was the last on the path, so a denser network might predict better."
@@ -72,11 +114,27 @@ def _limits(fit: Fit, samples: Samples) -> list[str]:
         notes.append(
             "The network is empty: no level clearly predicted better than having no edges."
         )
-        if units <= FEW_SAMPLES:
-            unit = "samples" if units == len(samples) else "groups"
-            notes.append(f"With only {units} {unit}, that is no evidence of independence.")
+    if fit.outlook:
+        notes.append(_on_size(fit.outlook, len(samples), empty=not fit.step.edges))
     if samples.recipe.depth and len(samples.taxa) <= FEW_TAXA:
         notes.append(
             f"With only {len(samples.taxa)} taxa, only strong edges can be told from depth."
         )
     return notes
+
+
+def _on_size(outlook: Outlook, samples: int, *, empty: bool) -> str:
+    small = (
+        f"This is a small study: with {samples} samples, a single pair stands out only from a "
+        f"correlation of about {outlook.visible:.2f}, so a missing edge is no evidence of "
+        "independence."
+    )
+    if empty or outlook.found_if_doubled < ROUGHLY_FROM:
+        return (
+            f"{small} Twice the samples would bring that down to {outlook.visible_if_doubled:.2f}."
+        )
+    roughly = float(f"{outlook.found_if_doubled:.2g}") // 5 * 5 + 5
+    return (
+        f"{small} Twice the samples should give roughly {roughly:,.0f} pairs with "
+        f"q <= {FALSE_SHARE}, against {outlook.found:,} now."
+    )

@@ -65,7 +65,7 @@ def tuned(
     check_size(samples, [method], n_jobs)
     train = Training(samples, as_seed(random_state), inner_folds)
     with workers(n_jobs):
-        return train, fit(method, train, cache_folder())
+        return train, fit(method, train, cache_folder(), rated=True)
 
 
 def network_path(

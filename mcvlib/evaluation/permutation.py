@@ -126,16 +126,14 @@ def thinned(counts: np.ndarray, labels: np.ndarray, rng: np.random.Generator) ->
 def _levelled(samples: Samples, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The taxa net of depth, the covariates, and each condition's own mean and spread."""
     values, recipe = samples.values, samples.recipe
-    if recipe.depth and (values % 1).any():
-        # Proportions: a sample's least value stands for one read.
-        given = samples.table.counts.loc[samples.ids].to_numpy()
-        least = given.min(axis=1, where=given > 0, initial=np.inf, keepdims=True)
-        values = (values / samples.factor / least).round().clip(max=1e15)
+    values = values.round() if recipe.depth else values
     if recipe.needs_counts and not (values % 1).any():
         values = thinned(values, labels, rng)
     conditions = np.eye(labels.max() + 1)[labels]
     design = np.hstack([samples.design, conditions[:, 1:]])
-    z = Adjustment(replace(samples, values=values, design=design, scalers=())).residuals()[0]
+    z = Adjustment(
+        replace(samples, values=values, design=design, scalers=(), kin=None)
+    ).residuals()[0]
     variance = conditions.T @ z**2 / conditions.sum(axis=0)[:, None]
     return (z / np.sqrt(np.where(variance > NEGLIGIBLE, variance, np.inf))[labels]).astype("f4")
 

@@ -110,6 +110,7 @@ def simulate(
         pd.DataFrame(reads, index=ids, columns=names),
         metadata=pd.DataFrame(facts, ids),
         groups="subject" if repeats > 1 else None,
+        time="day" if autocorrelation else None,
         covariates=["batch"] if batches > 1 else [],
         name=graph,
     )

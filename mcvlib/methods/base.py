@@ -1,7 +1,7 @@
 """What a method supplies: a path of networks from sparse to dense, and a predictor for each."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Real
 from typing import Any, ClassVar
@@ -16,6 +16,9 @@ from mcvlib.training.sets import Training
 from mcvlib.training.transform import NEGLIGIBLE
 
 EMPTY = np.inf  #: the level of the empty network, where every path starts
+#: Times the noise level. Further down, fewer than one new edge in four is true.
+NOISE_FLOOR = 0.9
+HIGHEST_FLOOR = 0.8  #: so that a handful of samples still has a level to try
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,11 @@ class Step:
     def edges(self) -> int:
         return self.weights.nnz // 2
 
+    def only(self, pairs: csr_array) -> "Step":
+        """Without the edges that have no 1 in this matrix."""
+        coefficients = None if self.coefficients is None else self.coefficients * pairs
+        return replace(self, weights=self.weights * pairs, coefficients=coefficients)
+
 
 @dataclass(frozen=True)
 class Method:
@@ -63,6 +71,11 @@ class Method:
     baseline: ClassVar[bool] = False
     #: Whether an edge claims a direct link, and not just a correlation.
     direct: ClassVar[bool] = True
+    #: Whether it works on ranks.
+    ranked: ClassVar[bool] = False
+    #: Whether its levels are on the scale of correlations, and its edges are the linear links that
+    #: q-values test. A recipe may then screen them.
+    linear: ClassVar[bool] = False
     #: Whether one fit spreads its own work over the workers, so that fits take turns.
     heavy: ClassVar[bool] = False
     #: How many dense taxa x taxa matrices a worker holds at once.
@@ -84,12 +97,21 @@ class Method:
         return 1e-6 * taxa**2
 
     def levels(self, train: Training) -> list[float]:
-        """The levels to try after the empty network, falling from 1 to the recipe's floor."""
-        recipe = train.recipe
-        # Depth is a mean of the D taxa, so it blurs correlations of up to 1 / (D - 1).
-        floor = recipe.floor + recipe.depth / (train.taxa - 1)
-        count = int(np.log(floor) / np.log(recipe.step) + NEGLIGIBLE)
-        return [recipe.step**k for k in range(1, count + 1)]
+        """The levels to try after the empty network, falling from 1 to the floor or the noise."""
+        step = train.recipe.step
+        if self.ends_in_noise(train):
+            last = min(NOISE_FLOOR * train.noise, HIGHEST_FLOOR)
+            return [last / step**k for k in range(int(np.log(last) / np.log(step)), -1, -1)]
+        count = int(np.log(_floor(train)) / np.log(step) + NEGLIGIBLE)
+        return [step**k for k in range(1, count + 1)]
+
+    def ends_in_noise(self, train: Training) -> bool:
+        """Whether chance ends the path before the recipe's floor does."""
+        return self.screened(train.recipe) and NOISE_FLOOR * train.noise > _floor(train)
+
+    def screened(self, recipe: Recipe) -> bool:
+        """Whether q-values have a say in the tuned network."""
+        return self.linear and recipe.screen and not self.per_taxon(recipe)
 
     def on_subsample(self, level: float, share: float, recipe: Recipe) -> float:
         """The level that is as strict on this share of the samples as ``level`` is on all."""
@@ -144,6 +166,11 @@ class Method:
     def loss(self, train: Training, step: Step, rows: Rows) -> np.ndarray | None:
         """Each row's loss, where the method is tuned by something other than squared error."""
         return None
+
+
+def _floor(train: Training) -> float:
+    # Depth is a mean of the D taxa, so it blurs correlations of up to 1 / (D - 1).
+    return train.recipe.floor + train.recipe.depth / (train.taxa - 1)
 
 
 def empty_step(taxa: int) -> Step:

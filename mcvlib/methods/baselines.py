@@ -44,7 +44,10 @@ class Depth(Featureless):
 
 class _Baseline(Refit):
     def __init__(self, train: Training, inputs: Callable[[Rows], Rows]) -> None:
-        super().__init__(Moments.of(inputs(train.rows)), empty_step(train.taxa).weights)
+        super().__init__(
+            Moments.of(inputs(train.rows), train.adjustment.evener()),
+            empty_step(train.taxa).weights,
+        )
         self.inputs = inputs
 
     def __call__(self, rows: Rows) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -31,7 +31,7 @@ class Pearson(Method):
 
     name, title, style = "pearson", "Pearson correlation", ("#E69F00", "^")
     algorithm, weight, direct = "thresholding Pearson correlations", "Pearson's r", False
-    ranked: ClassVar[bool] = False
+    linear = True
 
     def path(
         self, train: Training, levels: Sequence[float], memory: dict[str, Any]

@@ -62,6 +62,9 @@ class GGM(Lasso):
     matrices = 11
     reweightings = 3  # Its coefficients are shrunk more than the LASSO's, and take longer to free.
 
+    def screened(self, recipe: Recipe) -> bool:
+        return super().screened(recipe) and not recipe.likelihood
+
     def per_taxon(self, recipe: Recipe) -> bool:
         return False  # One precision matrix holds all the taxa.
 

@@ -47,6 +47,7 @@ class Lasso(Method):
     name, title, style, level_word = "lasso", "the LASSO", ("#332288", "o"), "penalty"
     algorithm = "LASSO regression of each taxon on all the others"
     weight = "the mean of the pair's two regression coefficients"
+    linear = True
     reweightings: ClassVar[int] = 2
 
     tolerance: float = 1e-4

@@ -51,7 +51,7 @@ def depths(
     )
     plain_numbers(ax.xaxis)
     unseen = "" if some.all() else f"; {(~some).sum():,} with none not shown"
-    unit = "Reads per sample" if samples.factor == 1 else "Total per sample"
+    unit = "Reads per sample" if samples.blocks[0].units == "reads" else "Total per sample"
     title = f"Depth: {kept.sum():,} of {len(kept):,} samples kept"
     caption(ax, title, f"{unit} (log scale{unseen})", "Samples")
     return figure

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components, shortest_path
 from mcvlib._utils.checks import Seed, as_seed, check_count, counted, listing
 from mcvlib.topology.powerlaw import ScaleFreeTest, fit_power_law
 
-HUB_DEVIATIONS, HUB_DEGREE = 2, 3
+HUB_DEVIATIONS, HUB_DEGREE, HUB_Q = 2, 3, 0.1
 MOST_PATHS, MOST_CLIQUES = 1_000, 20_000
 NULL_GRAPHS = 20
 
@@ -49,7 +49,7 @@ def hubs(network: Linked) -> pd.DataFrame:
     """The rows of ``network.nodes`` that are hubs, best connected first. There may be none.
 
     A hub has at least 3 edges, and a degree two standard deviations or more above the mean of the
-    taxa that have any.
+    taxa that have any. It must be sturdy: only its edges with q <= 0.1 count towards that.
     """
     nodes = network.nodes
     return nodes[nodes["hub"]].sort_values(["degree", "strength"], ascending=False)
@@ -157,13 +157,14 @@ def node_table(network: Linked) -> pd.DataFrame:
     edges, degrees = network.edges, degree(network)
     linked = degrees[degrees > 0]
     cut = linked.mean() + HUB_DEVIATIONS * linked.std(ddof=0) - 1e-9
+    sure = degrees - _total(network, (edges.get("q", 0 * edges["sign"]) > HUB_Q).astype(int))
     place = {
         "degree": degrees,
         "positive": _total(network, (edges["sign"] > 0).astype(int)),
         "negative": _total(network, (edges["sign"] < 0).astype(int)),
         "strength": _total(network, edges["weight"].abs().astype(float)),
         "module": modules(network),
-        "hub": (degrees >= cut) & (degrees >= HUB_DEGREE) & (degrees > linked.min()),
+        "hub": (sure >= cut) & (sure >= HUB_DEGREE) & (degrees > linked.min()),
     }
     taken = [*place, *network.taxa.columns]
     ranks = network.taxonomy.rename(columns={name: f"taxonomy_{name}" for name in taken})

@@ -1,10 +1,13 @@
 """What is learnt from training rows before any method runs: transforms, depth and covariates."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mcvlib.training.depth import net_of_depth
+from mcvlib.training.kinship import Modes
 from mcvlib.training.samples import Samples
 from mcvlib.training.transform import Scaler, rank, regress_out
 
@@ -43,6 +46,8 @@ class Adjustment:
     covariance is  S - v bb'.  So removing depth takes  own[j] own[k]  from the covariance of
     taxa j and k, where  own = b sqrt(v).  Correlations add it back.
 
+    **Related samples** are then weighed as :class:`~mcvlib.training.kinship.Modes` explains.
+
     Attributes:
         rows: The training rows, as :meth:`view` gives them.
         covariates: Their standardised covariates. Gaps have the training mean.
@@ -57,6 +62,8 @@ class Adjustment:
         self._z = self._scaled(samples.values)  # with the unassigned bins
         self._centre = self._z.mean(axis=0)
         self.rows = self._rows(self._z, samples.design)
+        self._modes = samples.kin and Modes(samples.kin)
+        self._mix: Any = None  # how strong kinship is, which the residuals show
         self.covariates = self.rows.nuisance[:, : samples.design.shape[1]]
 
     def view(self, samples: Samples) -> Rows:
@@ -64,17 +71,37 @@ class Adjustment:
         return self._rows(self._scaled(samples.values), samples.design)
 
     def residuals(self, *, ranked: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """Each taxon, or its ranks, net of depth and covariates; and ``own``, a row a block."""
-        samples, parts = self._samples, []
+        """Each taxon, or its ranks, net of depth, covariates and kinship; and ``own``, by block."""
+        samples, parts, terms = self._samples, [], [self.covariates]
         own = np.zeros((len(samples.blocks), len(samples.columns)))
         for k, columns in enumerate(samples.block_columns):
             values, z = samples.values[:, columns], self._z[:, columns]
             if k in self._sequenced:
-                left, own[k, columns] = net_of_depth(values, z, self.covariates, ranked=ranked)
+                left, own[k, columns], depth = net_of_depth(
+                    values, z, self.covariates, ranked=ranked
+                )
+                terms.append(depth[:, None])
             else:
                 left = regress_out(rank(z) if ranked else z, self.covariates)
             parts.append(left)
-        return self._joined(parts)[:, : self._taxa], own[:, : self._taxa]
+        left = self._joined(parts)[:, : self._taxa]
+        if self._modes:
+            models, mix = self._modes.fit(left)
+            self._mix = self._mix if ranked else mix
+            left = self._modes.whitened(left, models, np.hstack(terms))
+        return left, own[:, : self._taxa]
+
+    def evener(self, samples: Samples | None = None) -> Callable[[np.ndarray], np.ndarray]:
+        """A function that takes kinship out of samples x columns, for these or the training rows.
+
+        Least squares on what it returns is generalised least squares.
+        """
+        modes = self._modes if samples is None else samples.kin and Modes(samples.kin)
+        if not (modes and self._modes):
+            return np.asarray
+        if self._mix is None:
+            self.residuals()
+        return partial(modes.evened, mix=self._mix)
 
     def _scaled(self, values: np.ndarray) -> np.ndarray:
         blocks = zip(self._scalers, self._samples.block_columns, strict=True)

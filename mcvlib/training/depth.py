@@ -25,10 +25,10 @@ TOLERANCE = 1e-4  # of that network; a loose one would let the order of the taxa
 
 def net_of_depth(
     counts: np.ndarray, z: np.ndarray, covariates: np.ndarray, *, ranked: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The transformed counts ``z``, less covariates and a fitted curve in depth.
 
-    Returns the residuals, and how much of each taxon's ``own`` variation went with depth.
+    Returns the residuals, how much of each taxon's ``own`` variation went with depth, and depth.
 
     No power can spread out a pile of zeros, so a taxon that is often absent gets normal scores.
     A taxon that dominates the reads moves the total itself, so a fitted slope would link it to
@@ -50,22 +50,22 @@ def net_of_depth(
     slopes = _counted(counts) * z.std(axis=0) / np.maximum(logs.std(axis=0), NEGLIGIBLE)
     left = regress_out(z, covariates)
 
-    def less_depth(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-        """The residuals, each taxon's slope on depth, and the variance of depth."""
+    def less_depth(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The residuals, each taxon's slope on depth, and depth."""
         terms = _curve(z @ weights, covariates)
         basis, triangle = np.linalg.qr(terms)
         basis = basis * (abs(np.diag(triangle)) > NEGLIGIBLE**0.5)
         expected = np.outer(triangle[:, 0], slopes / (slopes @ weights or 1))
         surprise = basis.T @ left - expected
         fitted = expected + surprise * _believed(surprise, left, basis) * ~dominant
-        return left - basis @ fitted, fitted[0] / (triangle[0, 0] or 1), terms[:, 0].var()
+        return left - basis @ fitted, fitted[0] / (triangle[0, 0] or 1), terms[:, 0]
 
     weights, chance = _weigh(less_depth(np.full(taxa, 1 / taxa))[0])
-    residuals, rises, variance = less_depth(weights)
+    residuals, rises, depth = less_depth(weights)
     if ranked and dominant.any():
         subtracted = residuals[:, dominant]
         residuals[:, dominant] = standardise(rank(subtracted)) * subtracted.std(axis=0)
-    return residuals, rises * np.sqrt(min(chance, variance))
+    return residuals, rises * np.sqrt(min(chance, depth.var())), depth
 
 
 def _curve(depth: np.ndarray, covariates: np.ndarray) -> np.ndarray:
@@ -84,7 +84,9 @@ def _believed(surprise: np.ndarray, left: np.ndarray, basis: np.ndarray) -> np.n
     This is the shrinkage of James and Stein. In a small study, it saves the degrees of freedom
     that a curve for every taxon would cost.
     """
-    noise = (np.vdot(left, left) - np.sum((basis.T @ left) ** 2)) / max(len(left) - 1 - len(surprise), 1)
+    noise = (np.vdot(left, left) - np.sum((basis.T @ left) ** 2)) / max(
+        len(left) - 1 - len(surprise), 1
+    )
     return (1 - noise / ((surprise**2).sum(axis=1, keepdims=True) + NEGLIGIBLE)).clip(min=0)
 
 

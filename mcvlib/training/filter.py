@@ -11,10 +11,9 @@ from mcvlib.tables import matrix
 from mcvlib.tables.table import VARIABLES, Table, as_table
 from mcvlib.tables.terms import MOST_GAPS
 from mcvlib.training.recipe import Recipe, as_recipe
-from mcvlib.training.samples import PROPORTION_TOTAL, Block, Samples
-
-PERCENT_LIMIT = 101  # Rounded percentages can sum to a little over 100.
-
+from mcvlib.training.relatives import with_relatives
+from mcvlib.training.samples import Block, Samples
+from mcvlib.training.units import LOG_RATIOS, READS, as_reads, units_of
 
 _BIN = "an unassigned bin, which counts only towards depth"
 
@@ -25,6 +24,9 @@ class _Part(NamedTuple):
     name: str
     is_reads: bool
     cells: matrix.Cells
+    values: Any  #: the cells as an array; abundances are on the scale of reads
+    units: str = READS
+    counted: bool = True  #: whether the sum of a row is its true depth
 
 
 def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") -> Samples:
@@ -38,7 +40,9 @@ def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") ->
         <Samples: 277 samples x 55 taxa>
     """
     table, recipe = as_table(data), as_recipe(recipe)
-    parts, ids = _parts(table), table.cells.index
+    parts, ids = _parts(table, recipe), table.cells.index
+    if any(part.units == LOG_RATIOS for part in parts) and not recipe.depth:
+        recipe = replace(recipe, depth=True, transform="log")
     where = [f" ({part.name})" * (len(parts) > 1) for part in parts]
 
     why_sample = np.full(len(ids), "", dtype=object)
@@ -52,8 +56,7 @@ def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") ->
     blocks: list[Block] = []
     kept, why_taxon, is_bin = [], [], []
     for part, suffix in zip(parts, where, strict=True):
-        values = matrix.array(part.cells)
-        values = values if rows.all() else values[rows]
+        values = part.values if rows.all() else part.values[rows]
         why = _why_taxon(values, part, recipe)
         why[(why == "") & part.cells.columns.isin(table.unassigned)] = _BIN
         why_taxon += [each and each + suffix for each in why]
@@ -63,8 +66,8 @@ def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") ->
             raise ValueError(_too_few_taxa(rows.sum(), why, suffix))
         used = (why == "") | (why == _BIN)
         values = matrix.dense(values[:, used])
-        blocks.append(_block(part, values, recipe))
-        values *= blocks[-1].factor
+        transform = recipe.transform if part.is_reads else "normal"
+        blocks.append(Block(part.name, transform, part.is_reads, part.units))
         kept.append(pd.DataFrame(values, columns=part.cells.columns[used], copy=False))
         is_bin += list(why[used] == _BIN)
 
@@ -78,6 +81,7 @@ def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") ->
             "reason": [*why_sample, *why_taxon],
         }
     )
+    block = np.repeat(np.arange(len(kept)), [each.shape[1] for each in kept])[order]
     samples = Samples(
         table=table,
         recipe=recipe,
@@ -87,37 +91,53 @@ def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") ->
         values=np.require(whole.to_numpy(), requirements=["C", "W"]),
         design=table.design().to_numpy(dtype=float)[rows],
         groups=table.group_codes()[rows],
-        factor=blocks[0].factor,
         blocks=tuple(blocks),
-        block=np.repeat(np.arange(len(kept)), [each.shape[1] for each in kept])[order],
+        block=block,
+        lineage=_lineage(block, table.taxonomy.reindex(whole.columns)),
         set_aside=listed[listed["reason"] != ""].reset_index(drop=True),
     )
+    samples = with_relatives(samples) if recipe.related else samples
+    if recipe.steady:  # Numbered by id, groups fall into the same folds in any order of the rows.
+        by_id = np.argsort(samples.ids)
+        samples = replace(samples, groups=pd.factorize(samples.groups[by_id])[0][np.argsort(by_id)])
     return samples if recipe.inside_folds else replace(samples, scalers=samples.fit_scalers())
 
 
-def _parts(table: Table) -> list[_Part]:
-    def cells(name: str) -> matrix.Cells:
+def _parts(table: Table, recipe: Recipe) -> list[_Part]:
+    parts = []
+    for name, kind in table.kinds.items():
         inside = (table.parts == name).to_numpy()
-        return table.cells if inside.all() else matrix.cut(table.cells, columns=inside)
-
-    parts = [_Part(name, kind == "reads", cells(name)) for name, kind in table.kinds.items()]
-    return parts + [_Part(VARIABLES, False, table.variable_values())] * bool(table.variables)
+        cells = table.cells if inside.all() else matrix.cut(table.cells, columns=inside)
+        values = matrix.array(cells)
+        units, counted = units_of(values), True
+        # Log-ratios sum to zero, so they need depth taken out whatever they were called.
+        is_reads = kind == "reads" or units == LOG_RATIOS
+        if (recipe.depth and is_reads) or (units == LOG_RATIOS and recipe.refit):
+            values, counted = as_reads(values, units)
+        else:
+            units = READS
+        if is_reads and units == READS:
+            check_sign(cells, recipe)
+        parts.append(_Part(name, is_reads, cells, values, units, counted))
+    if table.variables:
+        cells = table.variable_values()
+        parts.append(_Part(VARIABLES, False, cells, cells.to_numpy()))
+    return parts
 
 
 def _why_sample(part: _Part, recipe: Recipe, suffix: str) -> np.ndarray:
     """For each sample, why this part cannot use it; or nothing."""
-    values = matrix.array(part.cells)
+    values = part.values
     why = np.full(values.shape[0], "", dtype=object)
     if not part.is_reads:
         if part.name != VARIABLES:
             why[np.isnan(matrix.dense(values)).all(axis=1)] = "no values"
         return why
-    check_sign(part.cells, recipe)
     if recipe.depth or recipe.min_depth:
         reads = values.sum(axis=1)
         if not reads.any():
             raise ValueError(f"The table{suffix} holds no reads: every value is zero.")
-        shallow = reads < recipe.min_depth * np.median(reads[reads > 0])
+        shallow = part.counted & (reads < recipe.min_depth * np.median(reads[reads > 0]))
         why[shallow] = f"under {100 * recipe.min_depth:g}% of the median depth"
         why[reads == 0] = "no reads"
     return why
@@ -143,14 +163,12 @@ def _why_taxon(values: Any, part: _Part, recipe: Recipe) -> np.ndarray:
     return why
 
 
-def _block(part: _Part, values: np.ndarray, recipe: Recipe) -> Block:
-    """How the values that were kept of a part are to be taken."""
-    if not part.is_reads:
-        return Block(part.name, "normal", depth=False)
-    reads = matrix.array(part.cells).sum(axis=1)
-    is_proportion = recipe.depth and are_proportions(values, reads)
-    factor = PROPORTION_TOTAL / reads.max() if is_proportion else 1.0
-    return Block(part.name, recipe.transform, depth=True, factor=float(factor))
+def _lineage(block: np.ndarray, taxonomy: pd.DataFrame) -> np.ndarray:
+    ranks, alone = [block], -1 - np.arange(len(block))
+    for _, names in taxonomy.items():
+        codes = pd.factorize(names)[0]
+        ranks.append(pd.factorize(np.where(codes < 0, alone, ranks[-1] * len(block) + codes))[0])
+    return np.array(ranks)
 
 
 def check_sign(counts: matrix.Cells, recipe: Recipe) -> None:
@@ -164,10 +182,6 @@ def check_sign(counts: matrix.Cells, recipe: Recipe) -> None:
             + option('recipe="continuous"')
             + "."
         )
-
-
-def are_proportions(values: np.ndarray, totals: np.ndarray) -> bool:
-    return totals.max() < PERCENT_LIMIT and (values % 1).any()
 
 
 def _too_few_taxa(samples: int, reasons: np.ndarray, suffix: str) -> str:

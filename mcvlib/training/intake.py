@@ -3,19 +3,21 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from mcvlib.tables import matrix
 from mcvlib.tables.table import Table
 from mcvlib.tables.terms import coded_like
-from mcvlib.training.filter import PERCENT_LIMIT, are_proportions, check_sign
-from mcvlib.training.samples import Samples
+from mcvlib.training.filter import check_sign
+from mcvlib.training.samples import Block, Samples
+from mcvlib.training.units import LOG_RATIOS, PERCENT_LIMIT, READS, as_reads, units_of
 
 
 class Intake:
     """The columns, units and covariates of fitted samples, without any of the samples."""
 
     def __init__(self, fitted: Samples) -> None:
-        self._form, self._units = fitted.take(np.arange(0)).bare(), _units(fitted.table)
+        self._form = replace(fitted, kin=None).take(np.arange(0)).bare()
         self._covariates, self._terms = fitted.table.covariates, fitted.table.design().columns
 
     def __call__(self, table: Table) -> Samples:
@@ -27,18 +29,27 @@ class Intake:
                 f"as {missing[0]!r}. Add them as zeros if they were absent."
             )
         counts = table.values(table.cells.index, form.columns)
-        if (is_reads := np.array([block.depth for block in form.blocks])[form.block]).any():
-            check_sign(counts.loc[:, is_reads], form.recipe)
-        before, now = self._units, _units(table)
-        if form.recipe.needs_counts and {before, now} == {"reads", "proportions"}:
-            raise ValueError(
-                f"The model was fitted on {before}, but these are {now}. Give {before}."
-            )
-        factors = np.array([block.factor for block in form.blocks])[form.block]
-        values, design = counts.to_numpy() * factors, self._design(table)
+        values, design = counts.to_numpy(copy=True), self._design(table)
+        for block, columns in zip(form.blocks, form.block_columns, strict=True):
+            if block.depth and form.recipe.needs_counts:
+                values[:, columns] = self._reads(table, block, form.columns[columns])
         return replace(
             form, ids=counts.index, values=values, design=design, groups=table.group_codes()
         )
+
+    def _reads(self, table: Table, block: Block, taxa: pd.Index) -> np.ndarray:
+        """Units show in all the taxa of a part, so the fitted ones are picked afterwards."""
+        cells = matrix.cut(table.cells, columns=(table.parts == table.parts[taxa[0]]).to_numpy())
+        values = matrix.array(cells)
+        if block.units != LOG_RATIOS:
+            check_sign(cells, self._form.recipe)
+        now = units_of(values)
+        clear = now != READS or values.sum(axis=1).max() >= PERCENT_LIMIT
+        if self._form.recipe.depth and clear and now != block.units:
+            raise ValueError(
+                f"The model was fitted on {block.units}, but these are {now}. Give {block.units}."
+            )
+        return matrix.dense(as_reads(values, block.units)[0][:, cells.columns.get_indexer(taxa)])
 
     def _design(self, table: Table) -> np.ndarray:
         if set(table.covariates) != set(self._covariates):
@@ -47,11 +58,3 @@ class Intake:
                 "Pass a Table with the same ones."
             )
         return coded_like(table.metadata, self._covariates, self._terms).to_numpy()
-
-
-def _units(table: Table) -> str:
-    values = matrix.array(table.cells)[:, table.is_reads()]
-    values, totals = matrix.stored(values), values.sum(axis=1)
-    if are_proportions(values, totals):
-        return "proportions"
-    return "reads" if totals.max() >= PERCENT_LIMIT and not (values % 1).any() else "unclear"

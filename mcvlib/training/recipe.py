@@ -29,6 +29,11 @@ class Recipe:
         stop_early: Leave the path once validation error has clearly turned upwards.
         cautious: Take the sparsest level that is almost as good as the best, and the empty
             network unless the best clearly beats it. Otherwise the least error wins.
+        related: Find related samples, and weigh them as a mixed model would.
+        screen: End the path where chance sets in, keep only edges that their q-values support, and
+            leave out denser levels only on evidence.
+        steady: Deal the inner folds by the samples' values, several times over in a small study, so
+            that neither the seed nor the order of the rows changes a network.
         per_taxon: ``lasso`` tunes a penalty for each taxon, not one for all.
         likelihood: ``ggm`` is tuned by held-out likelihood, not by squared error.
     """
@@ -46,6 +51,9 @@ class Recipe:
     cautious: bool = True
     per_taxon: bool = False
     likelihood: bool = False
+    related: bool = True
+    screen: bool = True
+    steady: bool = True
 
     def __post_init__(self) -> None:
         if self.transform not in TRANSFORMS:
@@ -84,6 +92,9 @@ RECIPES = {
         stop_early=False,
         cautious=False,
         likelihood=True,
+        related=False,
+        screen=False,
+        steady=False,
     ),
     "continuous": Recipe(min_prevalence=0, min_depth=0, transform="scale", depth=False, floor=0.02),
 }

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mcvlib.tables.table import Table
+from mcvlib.training.kinship import Kin
 from mcvlib.training.recipe import Recipe
 from mcvlib.training.transform import Scaler
-
-PROPORTION_TOTAL = 10_000
+from mcvlib.training.units import READS
 
 
 class Block(NamedTuple):
@@ -19,7 +19,7 @@ class Block(NamedTuple):
     name: str
     transform: str  #: one that :class:`Scaler` knows
     depth: bool  #: whether the columns share a sequencing depth
-    factor: float = 1.0  #: what brought proportions up to the size of counts
+    units: str = READS  #: what the table held, before it was brought to the scale of reads
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +32,17 @@ class Samples:
         taxa: The nodes of the network.
         columns: The nodes, then the unassigned bins.
         ids: The samples.
-        values: Samples x columns, each multiplied by its block's ``factor``.
+        values: Samples x columns, with abundances on the scale of reads.
         design: Samples x covariate terms.
-        groups: Each sample's group, as a number.
-        factor: That of the first block.
+        groups: For each sample, the number of the relatives that stay together in every split.
         blocks: The tables that the columns came from.
         block: Each column's block, as a position in ``blocks``.
+        lineage: Ranks x columns, from the block downwards. Two columns have the same number as far
+            down as they have the same names.
         set_aside: One row for each sample or taxon left out: kind, id, reason.
         scalers: Each block's transform, where the recipe fits it before splitting.
+        kin: What relates the samples; None if nothing does.
+        on_kin: The same in sentences.
     """
 
     table: Table
@@ -50,11 +53,13 @@ class Samples:
     values: np.ndarray
     design: np.ndarray
     groups: np.ndarray
-    factor: float
     blocks: tuple[Block, ...]
     block: np.ndarray
+    lineage: np.ndarray
     set_aside: pd.DataFrame
     scalers: tuple[Scaler, ...] = ()
+    kin: Kin | None = None
+    on_kin: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -70,12 +75,39 @@ class Samples:
             values=self.values[rows],
             design=self.design[rows],
             groups=self.groups[rows],
+            kin=self.kin and self.kin.take(rows),
         )
+
+    def only(self, columns: np.ndarray) -> Self:
+        """The columns in this mask, with transforms that are still to be fitted."""
+        used, block = np.unique(self.block[columns], return_inverse=True)
+        return replace(
+            self,
+            taxa=self.taxa[columns[: len(self.taxa)]],
+            columns=self.columns[columns],
+            values=self.values[:, columns],
+            blocks=tuple(self.blocks[k] for k in used),
+            block=block,
+            lineage=self.lineage[:, columns],
+            scalers=(),
+        )
+
+    def order(self) -> np.ndarray:
+        """The rows in an order that depends only on their values, and not on their names."""
+        values = (
+            np.nan_to_num(self.values) if not all(b.depth for b in self.blocks) else self.values
+        )
+        sums = [np.einsum("ij,j->i", values, np.sqrt(np.arange(values.shape[1])))]
+        return np.lexsort([*sums, np.einsum("ij,ij->i", values, values)])
 
     def bare(self) -> Self:
         """Without the table and the ids: all that a fit needs, to keep or to send to a worker."""
         return replace(
-            self, table=cast(Table, None), ids=pd.RangeIndex(len(self)), set_aside=pd.DataFrame()
+            self,
+            table=cast(Table, None),
+            ids=pd.RangeIndex(len(self)),
+            set_aside=pd.DataFrame(),
+            on_kin=(),
         )
 
     @property
@@ -93,7 +125,7 @@ class Samples:
     @property
     def key(self) -> tuple:
         """All that a fit depends on, for the cache."""
-        arrays = self.values, self.design, self.groups, self.block
+        arrays = self.values, self.design, self.groups, self.block, self.lineage, self.kin
         return repr((self.recipe, self.blocks, len(self.taxa))), arrays, self.scalers
 
     @property
@@ -110,10 +142,13 @@ class Samples:
             f"Set aside {n:,} {nouns[kind][n > 1]}: {reason}."
             for (kind, reason), n in sizes.items()
         ]
-        if any(block.factor != 1 for block in self.blocks):
-            notes.append(
-                f"Read the values as proportions, scaled to {PROPORTION_TOTAL:,} a sample."
-            )
+        notes += [
+            f"Read the values{f' of {block.name}' * (len(self.blocks) > 1)} as {block.units}, and "
+            "brought them to the scale of reads."
+            for block in self.blocks
+            if block.units != READS
+        ]
+        notes += self.on_kin
         if self.table.groups and (largest := np.bincount(self.groups).max()) > len(self) / 2:
             notes.append(
                 f"One group holds {largest:,} of the {len(self):,} samples, so they are predicted "

@@ -11,10 +11,11 @@ NEGLIGIBLE = 1e-12
 
 
 class Scaler:
-    """A power transform (``"yeo-johnson"``, ``"log"``, or ``"scale"`` for none), then z-scores.
+    """A transform of each column, then z-scores. Gaps and constant columns map to zero.
 
-    Under Yeo-Johnson, new values are clipped to the fitted range: a power fitted on a rare
-    taxon can send an unseen count to any size. A column that was constant maps to zero.
+    The transform is ``"yeo-johnson"``, ``"log"``, ``"normal"`` (normal scores, for values of any
+    sign and shape) or ``"scale"`` (none). Under the first and third, new values are clipped to the
+    fitted range: a power fitted on a rare taxon can send an unseen count to any size.
 
     >>> scaler = Scaler(np.array([[1.0], [3.0]]), "scale")
     >>> scaler(np.array([[4.0]]))
@@ -23,29 +24,47 @@ class Scaler:
 
     def __init__(self, values: np.ndarray, transform: str = "scale") -> None:
         self.transform = transform
-        self.low, self.high = values.min(axis=0), values.max(axis=0)
-        self.powers = np.full(values.shape[1], float(transform == "scale"))
+        self.low, self.high = np.fmin.reduce(values), np.fmax.reduce(values)
         if transform == "yeo-johnson":
             ordered = np.array(values.T, order="C")
             ordered.sort()
             self.powers = best_powers(ordered)
+        elif transform == "normal":
+            self.ladders = [_ladder(column) for column in values.T]
         shaped = self._shape(values)
-        self.mean, spread = shaped.mean(axis=0), shaped.std(axis=0)
+        if np.isnan(mean := shaped.mean(axis=0)).any():
+            mean = np.nansum(shaped, axis=0) / np.isfinite(shaped).sum(axis=0).clip(min=1)
+            shaped = np.where(np.isnan(shaped), mean, shaped)
+        self.mean, spread = mean, shaped.std(axis=0)
         varies = (self.high > self.low) & (spread > 0)
         self.factor = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        return (self._shape(values) - self.mean) * self.factor
+        z = self._shape(values) - self.mean
+        z *= self.factor
+        z[np.isnan(z)] = 0
+        return z
 
     def _shape(self, values: np.ndarray) -> np.ndarray:
         if self.transform == "scale":
             return values
+        if self.transform == "normal":
+            columns = zip(values.T, self.ladders, strict=True)
+            return np.column_stack([np.interp(column, *ladder) for column, ladder in columns])
         if self.transform == "log":
             return np.log1p(values)
         # Measuring from the least value changes only the scale, and keeps large counts
         # apart under a negative power.
         logs = np.log1p(np.clip(values, self.low, self.high))
         return yeo_johnson(logs - np.log1p(self.low), self.powers)
+
+
+def _ladder(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A column's distinct values, and the normal score of each."""
+    values, counts = np.unique(column[np.isfinite(column)], return_counts=True)
+    if not len(values):
+        return np.zeros(1), np.zeros(1)
+    return values, ndtri((counts.cumsum() - counts / 2) / counts.sum())
 
 
 def yeo_johnson(logs: np.ndarray, powers: np.ndarray) -> np.ndarray:

@@ -32,6 +32,27 @@ def choose(errors: Sequence[np.ndarray], groups: np.ndarray, *, cautious: bool) 
     return next(k for k, gain in enumerate(gains) if gain.mean >= enough)
 
 
+def choose_screened(errors: Sequence[np.ndarray], groups: np.ndarray) -> int:
+    """The same, where there surely are links and q-values will weed the edges.
+
+    It is the sparsest network that *clearly* keeps most of the gain of every denser one. With many
+    samples that is the cautious choice. With few, nothing is clear, and the path is followed to
+    where chance sets in, which is steadier than any dip in a noisy curve.
+
+    Example:
+        >>> noise = np.array([0.2, -0.2, 0.2, -0.2])
+        >>> errors = [np.full(4, 1.0), np.full(4, 0.6), np.full(4, 0.6)]
+        >>> [choose_screened([*errors, 0.61 + each], np.arange(4)) for each in (0 * noise, noise)]
+        [1, 3]
+    """
+    spare = (1 - GAIN_KEPT) * (errors[0].mean() - min(each.mean() for each in errors)) + NEGLIGIBLE
+    for k in range(1, len(errors)):
+        losses = (paired_difference(errors[k], denser, groups) for denser in errors[k + 1 :])
+        if all(loss.mean + loss.margin <= spare for loss in losses):
+            return k
+    return 0
+
+
 def has_turned(errors: Sequence[np.ndarray], groups: np.ndarray) -> bool:
     """Whether the last level is clearly worse than the best so far."""
     best = min(errors, key=np.mean)

@@ -1,7 +1,7 @@
 """The one tuner: walk a method's path, and let validation error choose a level."""
 
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +13,16 @@ from mcvlib.methods.base import Method, Step, empty_step
 from mcvlib.methods.matrices import as_rows, pair_mean, rescaled
 from mcvlib.training.sets import Training
 from mcvlib.training.transform import NEGLIGIBLE
-from mcvlib.tuning.choice import choose, has_turned
+from mcvlib.tuning.choice import choose, choose_screened, has_turned
+from mcvlib.tuning.evidence import Evidence, weigh
+from mcvlib.tuning.outlook import Outlook, outlook
 from mcvlib.tuning.paired import paired_difference
 from mcvlib.tuning.walk import walk
 
 SMALL_TABLE = 40_000  # cells; with fewer, workers spend longer taking turns than they save
+#: Beside its edges, a fit lists the pairs up to this q-value: at least so many, and at most so many
+#: for each taxon.
+LISTED_Q, LISTED, LISTED_EACH = 0.5, 200, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,23 +34,55 @@ class Fit:
         tuning: Columns of equal length: level, subtrain, validation, se, edges.
         gain: For each taxon, the share of the empty network's validation error that is gone.
         at_path_end: The chosen level was the last, so a denser network might predict better.
+        evidence: For the edges, and for the likeliest other pairs.
+        outlook: In a small study, what it can see and what a larger one would.
     """
 
     step: Step
     tuning: dict[str, np.ndarray]
     gain: np.ndarray | None = None
     at_path_end: bool = False
+    evidence: Evidence | None = None
+    outlook: Outlook | None = None
 
 
-def fit(method: Method, train: Training, cache: Path | None = None) -> Fit:
-    """Tune a method on the inner folds, and fit it on all of the training set."""
+def fit(method: Method, train: Training, cache: Path | None = None, *, rated: bool = False) -> Fit:
+    """Tune a method on the inner folds, and fit it on all of the training set.
+
+    With ``rated``, the fit comes with its evidence.
+    """
 
     def key() -> tuple:
-        return repr(method), train.folds, train.seed, train.samples.key
+        return repr(method), train.folds, train.seed, train.samples.key, rated
+
+    def compute() -> Fit:
+        return _rated(method, train, fit(method, train, cache)) if rated else _fit(method, train)
 
     small = train.samples.values.size < SMALL_TABLE and not method.heavy
     with workers(1) if small else nullcontext():
-        return remember(cache if method.cacheable else None, key, lambda: _fit(method, train))
+        return remember(cache if method.cacheable else None, key, compute)
+
+
+def _rated(method: Method, train: Training, fitted: Fit) -> Fit:
+    if method.baseline:
+        return fitted
+    evidence = weigh(train, direct=method.direct, ranked=method.ranked)
+    listed = evidence.among(fitted.step.weights)
+    listed[: max(LISTED, min(np.sum(evidence.q <= LISTED_Q), LISTED_EACH * train.taxa))] = True
+    return replace(fitted, evidence=evidence.where(listed), outlook=outlook(evidence, train))
+
+
+def refit_at(method: Method, train: Training, level: float) -> Step:
+    """The network of other samples, at a level that was tuned elsewhere and screened as it was."""
+    step = next(method.path(train, [level], {}), empty_step(train.taxa))
+    return _screened(method, train, [step])[0]
+
+
+def _screened(method: Method, train: Training, steps: list[Step]) -> list[Step]:
+    if not method.screened(train.recipe):
+        return steps
+    kept = weigh(train, direct=method.direct, ranked=method.ranked).credible(train.taxa)
+    return [step.only(kept) for step in steps]
 
 
 def _fit(method: Method, train: Training) -> Fit:
@@ -66,6 +103,13 @@ def _fit(method: Method, train: Training) -> Fit:
             break
 
     best = choose(losses, groups, cautious=recipe.cautious)
+    if (
+        recipe.cautious
+        and method.screened(recipe)
+        and (best or weigh(train, direct=False, ranked=method.ranked).shows_links)
+    ):
+        best = choose_screened(losses, groups)
+    steps = _screened(method, train, steps)
     step, errors = steps[best], scores[best].by_taxon
     if per_taxon:
         by_taxon = np.array([score.by_taxon for score in scores])
@@ -77,7 +121,9 @@ def _fit(method: Method, train: Training) -> Fit:
         "se": np.array([paired_difference(losses[0], loss, groups).se for loss in losses]),
         "edges": np.array([each.edges for each in steps]),
     }
-    return Fit(step, tuning, gain_over(scores[0].by_taxon, errors), best == len(steps) - 1 > 0)
+    # Where chance ends the path, nothing further down could be trusted.
+    at_end = best == len(steps) - 1 > 0 and not method.ends_in_noise(train)
+    return Fit(step, tuning, gain_over(scores[0].by_taxon, errors), at_end)
 
 
 def gain_over(baseline: np.ndarray, errors: np.ndarray) -> np.ndarray:

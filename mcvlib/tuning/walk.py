@@ -9,6 +9,7 @@ from mcvlib._utils.parallel import spread
 from mcvlib.methods.base import EMPTY, Method, Step, empty_step
 from mcvlib.training.samples import Samples
 from mcvlib.training.sets import KEEP_MATRICES_UP_TO, Training
+from mcvlib.training.transform import NEGLIGIBLE
 
 #: With more taxa than this, one level takes longer than workers spend waiting for each other.
 QUICK_LEVELS_UP_TO = 500
@@ -22,18 +23,28 @@ class Score(NamedTuple):
     by_taxon: np.ndarray  #: mean squared validation error
 
 
+class _Errors(NamedTuple):
+    """Of one level in one fold. With a share s of the edges' prediction, a row's error is
+    empty - 2 s agreement + s^2 size.
+    """
+
+    subtrain: float
+    by_sample: np.ndarray  #: three rows: empty, agreement, size
+    by_taxon: np.ndarray
+
+
 def walk(method: Method, train: Training, levels: Sequence[float]) -> Iterator[tuple[Step, Score]]:
     """The network on all samples and its validation score: first empty, then at each level.
 
     The folds advance together, a few levels at a time, so stopping early saves the rest.
     """
-    walkers = [(train, None), *((part, train.samples.take(rows)) for part, rows in train.inner)]
-    positions = np.concatenate([rows for _, rows in train.inner])
-    shares = [len(rows) / train.n for _, rows in train.inner]
+    # Forests average out their own noise, and could not afford several rounds of folds.
+    inner = train.inner[: train.folds] if method.heavy else train.inner
+    walkers = [(train, None), *((part, train.samples.take(rows)) for part, rows in inner)]
     memories: Sequence[dict[str, Any]] = [
         method.start(part, inner=held_out is not None) for part, held_out in walkers
     ]
-    levels, restore = [EMPTY, *levels], np.argsort(positions)
+    levels, positions = [EMPTY, *levels], [rows for _, rows in inner]
     # Two levels at a time halve the waiting on small tables, and the matrices that large ones redo.
     stride = 1 if method.heavy or QUICK_LEVELS_UP_TO < train.taxa <= KEEP_MATRICES_UP_TO else 2
     for first in range(0, len(levels), stride):
@@ -45,9 +56,27 @@ def walk(method: Method, train: Training, levels: Sequence[float]) -> Iterator[t
         if not all(found):  # A heavy method, one level at a time, may end its path early.
             return
         for step, *folds in zip(*found, strict=True):
-            subtrain, by_sample, by_taxon = zip(*folds, strict=True)
-            pooled = np.concatenate(by_sample)[restore], np.dot(shares, by_taxon)
-            yield step, Score(float(np.mean(subtrain)), *pooled)
+            yield step, _pooled(folds, positions, shrunk=method.screened(train.recipe))
+
+
+def _pooled(folds: list[_Errors], positions: list[np.ndarray], *, shrunk: bool) -> Score:
+    """The mean over the folds that held each row out.
+
+    In a small study, edges are picked where chance made them look strong, so their refit
+    overshoots, and a network of mostly true edges can predict worse than none. If ``shrunk``, each
+    level is therefore scored at the best share of its prediction.
+    """
+    subtrain, by_sample, by_taxon = zip(*folds, strict=True)
+    rows = np.concatenate(positions)
+    empty, agreement, size = (
+        np.bincount(rows, each) / np.bincount(rows) for each in np.hstack(by_sample)
+    )
+    share = np.clip(agreement.sum() / (size.sum() + NEGLIGIBLE), 0, 1) if shrunk else 1
+    return Score(
+        float(np.mean(subtrain)),
+        empty - 2 * share * agreement + share**2 * size,
+        np.dot([len(each) / len(rows) for each in positions], by_taxon),
+    )
 
 
 def _advance(
@@ -57,20 +86,29 @@ def _advance(
     levels: Sequence[float],
     share: float,
     memory: dict[str, Any],
-) -> tuple[dict[str, Any], list[Step] | list[Score]]:
-    """The next steps of one walker, or their scores if it has validation rows."""
+) -> tuple[dict[str, Any], list[Step] | list[_Errors]]:
+    """The next steps of one walker, or their errors if it has validation rows."""
     finite = [method.on_subsample(level, share, train.recipe) for level in levels if level != EMPTY]
     steps = [empty_step(train.taxa)] * (len(levels) - len(finite))
     steps.extend(method.path(train, finite, memory) if finite else ())
     if held_out is None:
         return memory, steps
-    rows, scores = train.keep("validation", lambda: train.adjustment.view(held_out)), []
+    adjustment, found = train.adjustment, []
+    rows, even = train.keep(
+        "validation", lambda: (adjustment.view(held_out), adjustment.evener(held_out))
+    )
     for step, predictor in zip(steps, method.predictors(train, steps), strict=True):
-        errors = (rows.z - predictor(rows)) ** 2
-        subtrain, by_sample = predictor.training_error, method.loss(train, step, rows)
-        if by_sample is None:
-            by_sample = errors.mean(axis=1)
-        else:
+        left = even(rows.z - predictor(rows))
+        empty = memory.setdefault("left by the empty network", left)
+        moved, subtrain = empty - left, predictor.training_error
+        parts = [
+            np.einsum("ij,ij->i", *pair) / train.taxa
+            for pair in [(empty, empty), (empty, moved), (moved, moved)]
+        ]
+        if (loss := method.loss(train, step, rows)) is not None:
+            parts = [loss, 0 * loss, 0 * loss]
             subtrain = float(np.mean(method.loss(train, step, train.rows)))  # type: ignore[arg-type]
-        scores.append(Score(subtrain, by_sample, errors.mean(axis=0)))
-    return memory, scores
+        found.append(
+            _Errors(subtrain, np.array(parts), np.einsum("ij,ij->j", left, left) / len(left))
+        )
+    return memory, found

@@ -38,7 +38,7 @@ def results(folder: Path, record: dict[str, Any]) -> dict[str, Result]:
     changed = [name for name in Output(folder).obstacles() if name in names]
     edited = (f"Edited since the run: {listing(changed)}.",) * bool(changed)
     made = {
-        "recipe": Recipe(**record["recipe"]),
+        "recipe": Recipe(**record["recipe"], related=False, screen=False, steady=False),
         "seed": record["seed"],
         "version": record["versions"]["mcvlib"],
     }
@@ -77,7 +77,7 @@ def _network(tables: Path, record: dict[str, Any], page: BeautifulSoup, rest: di
     ranks = columns[2 : columns.index("degree")]
     nodes = _indexed(read_csv(tables / "nodes.csv", text=ranks))
     tuning, method = read_csv(tables / "tuning.csv"), record["results"]["method"]
-    edges = _pairs(tables / "edges.csv").astype(_EDGES)
+    edges = _pairs(tables / "edges.csv").astype(_EDGES).assign(q=np.nan)
     # Only the methods paragraph says which level was chosen, and it rounds.
     level = np.nan if len(edges) else np.inf
     if stated := re.search(r"Its \w+ \(([\d.e+-]+)\) was chosen", str(page.blockquote)):
@@ -87,7 +87,7 @@ def _network(tables: Path, record: dict[str, Any], page: BeautifulSoup, rest: di
         Network,
         method=method,
         edges=edges,
-        taxa=nodes[_TAXA],
+        taxa=nodes[_TAXA].assign(table=record["data"]["name"]),
         taxonomy=nodes[ranks],
         tuning=tuning,
         level=float(level),

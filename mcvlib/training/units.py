@@ -1,0 +1,74 @@
+"""Proportions and log-ratios, turned back into something like reads."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+from scipy.special import softmax
+
+from mcvlib.tables import matrix
+
+READS, PROPORTIONS, LOG_RATIOS = "reads", "proportions", "log-ratios"
+PERCENT_LIMIT = 101  # Rounded percentages can sum to a little over 100.
+CENTRED = 0.01  # of its spread; a sample's mean is nearer to zero only if it was subtracted
+UNCOUNTED_TOTAL = 1e6  # for a sample without zeros, so that adding 1 before a logarithm is harmless
+LEAST_COUNTS = 30  # The smallest share of a sample is tried as 1 read, 2 reads, and so on to this.
+CLEAR_COUNT, WHOLE = 200, 0.05  # Up to this count, rounded shares stay this near a whole number.
+
+
+def units_of(values: Any) -> str:
+    """What samples x taxa values are.
+
+    Example:
+        >>> [units_of(np.array([row])) for row in ([3, 0, 1], [0.75, 0, 0.25], [1.5, -2, 0.5])]
+        ['reads', 'proportions', 'log-ratios']
+    """
+    totals = values.sum(axis=1)
+    if values.min() < 0 and not issparse(values):
+        centred = abs(totals) <= CENTRED * values.std(axis=1) * values.shape[1]
+        return LOG_RATIOS if centred.all() and values.shape[1] > 2 else READS
+    is_shares = totals.max() < PERCENT_LIMIT and (matrix.stored(values) % 1).any()
+    return PROPORTIONS if is_shares else READS
+
+
+def as_reads(values: Any, units: str) -> tuple[Any, bool]:
+    """The values on the scale of reads, and whether the reads themselves were recovered.
+
+    Shares hide which zeros come from shallow samples, and so link the taxa that such samples lack.
+    But a sample's smallest share shows its limit of detection. Where all its shares are multiples
+    of one read, that gives the counts back exactly.
+
+    Example:
+        >>> as_reads(np.array([[0.2, 0.0, 0.3, 0.5]]), PROPORTIONS)
+        (array([[2., 0., 3., 5.]]), True)
+    """
+    if units == READS:
+        return values, True
+    shares = csr_array(_shares(values) if units == LOG_RATIOS else values, copy=True)
+    shares.eliminate_zeros()
+    censored, counted = shares.nnz < np.prod(shares.shape), []
+    for row in filter(len, np.split(shares.data, shares.indptr[1:-1])):
+        ratios = row / row.min()
+        least = _least_count(ratios)
+        counted.append(least > 0)
+        if least:
+            row[:] = np.round(ratios * least)
+        else:
+            row[:] = ratios if censored else row * (UNCOUNTED_TOTAL / row.sum())
+    return shares if issparse(values) else shares.toarray(), all(counted)
+
+
+def _shares(log_ratios: np.ndarray) -> np.ndarray:
+    """Shares, less any pseudocount, which shows as a tie for the least value of most samples."""
+    shares = softmax(log_ratios, axis=1)
+    least = shares.min(axis=1, keepdims=True)
+    return shares - least if np.median((shares == least).sum(axis=1)) > 1 else shares
+
+
+def _least_count(ratios: np.ndarray) -> int:
+    """The count of the smallest share that makes the others whole; 0 if there is none."""
+    counts = np.outer(np.arange(1, LEAST_COUNTS + 1), ratios[ratios <= CLEAR_COUNT])
+    off = abs(counts - counts.round())
+    # A few shares lie near whole numbers by chance, unless they must lie very near.
+    whole = off.max(axis=1) <= min(WHOLE, 1e-6 ** (1 / max(len(np.unique(counts[0])) - 1, 1)))
+    return int(whole.argmax() + 1) if whole.any() and counts.shape[1] > 1 else 0

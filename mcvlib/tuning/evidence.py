@@ -1,0 +1,159 @@
+"""An error rate for each pair of taxa.
+
+1. Each pair gets a correlation. For the null "no direct link" it is the partial correlation of one
+   end with the other, given that end's other neighbours in a strict LASSO network, averaged over
+   the two ends (after Liu 2013). For the null "not correlated" it is the plain one.
+2. That becomes a z score, with a heavier tail for taxa that are rare, and so skewed.
+3. For direct links, the bulk of all z scores shows how wide the null really is (Efron 2004).
+4. Pairs are weighted by how often pairs with the same kinship and sign stand out in this table.
+5. The weighted p-values become q-values (Benjamini and Hochberg 1995; Genovese et al. 2006).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+from scipy.sparse import csr_array
+from scipy.special import ndtr, ndtri, pdtrc
+
+from mcvlib.kernels.descent import lasso
+from mcvlib.kernels.partial import given_neighbours
+from mcvlib.kernels.sparse import entries_above, no_rows
+from mcvlib.training.sets import Training
+
+#: Times the noise level: the penalty of the network that pairs are tested against. Its neighbours
+#: must be real, because a chance neighbour takes away part of a true link.
+STRICT = 1.3
+LEAST_PENALTY = 0.08  # Weaker neighbours change no partial correlation by as much as 0.01.
+TOLERANCE = 1e-4  # of that network; a loose one would let the order of the taxa matter
+SKEW_MARGIN = 1.5  # Rare taxa have heavy tails beyond their skew; this covers shuffled real tables.
+#: Only so many of the strongest pairs are rated, or so many for each taxon. The rest have q = 1.
+RATED, RATED_EACH = 100_000, 50
+BULK = 20_000  # pairs show the width of the null, to 1%
+PRIOR_PAIRS = (
+    2  # of each kind are imagined to stand out, so that a small kind keeps a weight near 1
+)
+#: A network keeps a pair with a q-value up to this, or if chance gives at most so many pairs that
+#: are as strong. The second lets a small study show its best pairs, each with its q-value.
+KEPT_Q, KEPT_BY_CHANCE = 0.2, 25
+#: The test of any network at all looks at this many of the best pairs, each at this level. That
+#: passes about one table of independent taxa in 30.
+LEADERS, LEADER_LEVEL = 30, 0.007
+
+
+class Evidence(NamedTuple):
+    """The strongest pairs, best first. Each array has an entry for each."""
+
+    source: np.ndarray
+    target: np.ndarray
+    correlation: np.ndarray
+    z: np.ndarray
+    by_chance: np.ndarray  #: how many of all pairs would be as strong without any links
+    q: np.ndarray
+    doubt: np.ndarray  #: the chance that this very pair is false (the local false discovery rate)
+
+    def where(self, kept: np.ndarray) -> "Evidence":
+        """Some of the pairs."""
+        return Evidence(*(each[kept] for each in self))
+
+    def among(self, edges: csr_array) -> np.ndarray:
+        """Which pairs have an entry in this taxa x taxa matrix."""
+        return edges[self.source, self.target] != 0 if len(self.q) else np.zeros(0, dtype=bool)
+
+    def credible(self, taxa: int) -> csr_array:
+        """Taxa x taxa: 1 for the pairs that a network may keep."""
+        kept = (self.q <= KEPT_Q) | (self.by_chance <= KEPT_BY_CHANCE)
+        ends = self.source[kept], self.target[kept]
+        upper = csr_array((np.ones(kept.sum()), ends), shape=(taxa, taxa))
+        return upper + upper.T
+
+    @property
+    def shows_links(self) -> bool:
+        """Whether the best pairs are more than chance gives (the test of Berk and Jones 1979)."""
+        leaders = self.by_chance[:LEADERS]
+        return bool((pdtrc(np.arange(len(leaders)), leaders) <= LEADER_LEVEL).any())
+
+
+def weigh(train: Training, *, direct: bool, ranked: bool = False) -> Evidence:
+    """Test every pair for a direct link, or for any correlation."""
+    return train.keep(f"evidence {direct} {ranked}", lambda: _weigh(train, direct, ranked))
+
+
+def _weigh(train: Training, direct: bool, ranked: bool) -> Evidence:
+    matrix, taxa = train.correlation(ranked=ranked)[0], train.taxa
+    nothing, pairs = no_rows(taxa), taxa * (taxa - 1) // 2
+    given = np.zeros(taxa)
+    if direct:
+        level = max(STRICT * train.noise, LEAST_PENALTY)
+        _, columns, offsets = lasso(matrix, level, nothing, nothing, TOLERANCE)[0]
+        matrix, given = given_neighbours(matrix, columns, offsets), np.diff(offsets)
+
+    def z_scores(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+        r = matrix[source, target].astype(float)
+        freedom = np.maximum(train.freedom - (given[source] + given[target]) / 2, 1)
+        return _skewed(_normal(r, freedom), skew[source] * skew[target] / np.sqrt(train.n))
+
+    skew, bulk = train.skewness(ranked=ranked), _some_pairs(taxa)
+    share = max(RATED, RATED_EACH * taxa) / pairs
+    least = np.quantile(abs(matrix[bulk]), 1 - share) if share < 1 else -1.0
+    _, target, offsets = entries_above(matrix, float(least))
+    source = np.repeat(np.arange(taxa, dtype=np.int32), np.diff(offsets))
+    source, target = source[source < target], target[source < target]
+    z = z_scores(source, target) / (_width(z_scores(*bulk)) if direct else 1)
+
+    weights = _weights(train.samples.lineage[:, :taxa], source, target, z)
+    by_chance = (2 * ndtr(-abs(z)) / weights).clip(max=1) * pairs
+    order = np.lexsort((-abs(z), by_chance))
+    source, target, by_chance = source[order], target[order], by_chance[order]
+    q = np.minimum.accumulate((by_chance / np.arange(1, len(z) + 1))[::-1])[::-1]
+    doubt = isotonic_regression(np.diff(by_chance, prepend=0)).x if len(z) else z
+    r = matrix[source, target].astype(float)
+    return Evidence(source, target, r, z[order], by_chance, q.clip(max=1), doubt.clip(max=1))
+
+
+def _normal(r: np.ndarray, freedom: np.ndarray) -> np.ndarray:
+    """The normal deviate of a correlation's t test (Wallace 1959)."""
+    return np.sign(r) * np.sqrt(-(freedom - 0.5) * np.log1p(-(r**2).clip(max=1 - 1e-9)))
+
+
+def _skewed(z: np.ndarray, skew: np.ndarray) -> np.ndarray:
+    """Lower the deviates on the long side of a skewed null (Wilson and Hilferty 1931).
+
+    Two taxa that are seen in three samples each can meet in all three by chance. Under shuffling,
+    a correlation's skewness is the product of its columns' over the root of n.
+    """
+    skew = np.maximum(SKEW_MARGIN * skew * np.sign(z), 1e-6)
+    return np.sign(z) * np.minimum(
+        abs(z), 6 / skew * (np.cbrt(1 + skew * abs(z) / 2) - 1) + skew / 6
+    )
+
+
+def _width(z: np.ndarray) -> float:
+    """The spread of the bulk, less two standard errors of a median's; never below 1."""
+    return max(1.0, np.median(abs(z)) / ndtri(0.75) * (1 - 2.3 / np.sqrt(len(z))))
+
+
+def _some_pairs(taxa: int) -> tuple[np.ndarray, np.ndarray]:
+    """All pairs, or an even spread of about ``BULK`` of them."""
+    if taxa * (taxa - 1) // 2 <= BULK:
+        return np.triu_indices(taxa, 1)
+    steps = np.linspace(1, taxa // 2, BULK // taxa + 3, dtype=int)[1:-1]
+    source = np.tile(np.arange(taxa), len(steps))
+    return source, (source + np.repeat(steps, taxa)) % taxa
+
+
+def _weights(
+    lineage: np.ndarray, source: np.ndarray, target: np.ndarray, z: np.ndarray
+) -> np.ndarray:
+    """How much likelier than usual each pair's kind is to be among the best; 1 on average.
+
+    A kind is a sign and a number of shared ranks. The best are as many pairs as there are taxa.
+    """
+    taxa = lineage.shape[1]
+    sharing = [taxa**2, *(np.sum(np.bincount(names) ** 2) for names in lineage), taxa]
+    sizes = np.repeat(-np.diff(sharing), 2) / (2 * taxa * (taxa - 1))
+    kind = 2 * sum(names[source] == names[target] for names in lineage) + (z > 0)
+    best = np.argsort(-abs(z))[: min(taxa, len(z) // 10)]
+    found = np.bincount(kind[best], minlength=len(sizes))
+    weights = (found + PRIOR_PAIRS) / (sizes * len(best) + PRIOR_PAIRS)
+    return weights[kind] / (weights @ sizes)
