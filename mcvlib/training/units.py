@@ -11,7 +11,10 @@ from mcvlib.tables import matrix
 READS, PROPORTIONS, LOG_RATIOS = "reads", "proportions", "log-ratios"
 PERCENT_LIMIT = 101  # Rounded percentages can sum to a little over 100.
 CENTRED = 0.01  # of its spread; a sample's mean is nearer to zero only if it was subtracted
-UNCOUNTED_TOTAL = 1e6  # for a sample without zeros, so that adding 1 before a logarithm is harmless
+#: What uncounted samples are scaled to. Log-ratios have no zeros, so they get so many reads that
+#: adding 1 before a logarithm is harmless.
+TOTALS = {PROPORTIONS: 1e4, LOG_RATIOS: 1e6}
+COUNTED_SHARE = 0.5  # of the samples must show whole reads; rounding blurs them in the deepest
 LEAST_COUNTS = 30  # The smallest share of a sample is tried as 1 read, 2 reads, and so on to this.
 CLEAR_COUNT, WHOLE = 200, 0.05  # Up to this count, rounded shares stay this near a whole number.
 
@@ -35,8 +38,7 @@ def as_reads(values: Any, units: str) -> tuple[Any, bool]:
     """The values on the scale of reads, and whether the reads themselves were recovered.
 
     Shares hide which zeros come from shallow samples, and so link the taxa that such samples lack.
-    But a sample's smallest share shows its limit of detection. Where all its shares are multiples
-    of one read, that gives the counts back exactly.
+    But where a sample's shares are multiples of one read, they give the counts back.
 
     Example:
         >>> as_reads(np.array([[0.2, 0.0, 0.3, 0.5]]), PROPORTIONS)
@@ -44,18 +46,16 @@ def as_reads(values: Any, units: str) -> tuple[Any, bool]:
     """
     if units == READS:
         return values, True
-    shares = csr_array(_shares(values) if units == LOG_RATIOS else values, copy=True)
+    values = _shares(values) if units == LOG_RATIOS else values
+    shares = csr_array(values, copy=True)
     shares.eliminate_zeros()
-    censored, counted = shares.nnz < np.prod(shares.shape), []
-    for row in filter(len, np.split(shares.data, shares.indptr[1:-1])):
-        ratios = row / row.min()
-        least = _least_count(ratios)
-        counted.append(least > 0)
-        if least:
-            row[:] = np.round(ratios * least)
-        else:
-            row[:] = ratios if censored else row * (UNCOUNTED_TOTAL / row.sum())
-    return shares if issparse(values) else shares.toarray(), all(counted)
+    rows = [row for row in np.split(shares.data, shares.indptr[1:-1]) if len(row)]
+    least = [_least_count(row / row.min()) for row in rows]
+    if np.mean(np.greater(least, 0)) < COUNTED_SHARE:
+        return values * (TOTALS[units] / values.sum(axis=1).max()), False
+    for row, count in zip(rows, least, strict=True):
+        row[:] = np.round(row * (max(count, 1) / row.min()))
+    return shares if issparse(values) else shares.toarray(), True
 
 
 def _shares(log_ratios: np.ndarray) -> np.ndarray:
