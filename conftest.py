@@ -18,8 +18,8 @@ def pytest_configure(config):
 
 
 def pytest_collectstart(collector):
-    if collector.path.suffix == ".ipynb":  # A picture, like the PNGs that nbval ignores.
-        collector.skip_compare += ("application/vnd.plotly.v1+json",)
+    if collector.path.suffix == ".ipynb":  # The viewer is not stored, only its still image.
+        collector.skip_compare += ("application/javascript",)
         # Where earlier results are in the way, a notebook saves to twins-2, and says so.
         collector.sanitize_patterns[r"(results/notebooks/\w+)-\d+"] = r"\1"
 

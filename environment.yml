@@ -7,6 +7,7 @@ dependencies:
   - python>=3.11
   - beautifulsoup4>=4.13.1
   - biom-format>=2.1.16
+  - bokeh>=3.7,<4
   - chardet>=7.4
   - filelock>=3.13
   - h5py>=3.11
@@ -31,7 +32,6 @@ dependencies:
   - papermill>=2.6
   - pillow>=10.3
   - platformdirs>=4.0
-  - plotly>=6.0
   - pooch>=1.8.2
   - psutil>=5.9.4
   - pyyaml>=6.0.1
@@ -54,4 +54,5 @@ dependencies:
   - uv>=0.6
   - pip
   - pip:
+      - playwright>=1.45
       - -e .

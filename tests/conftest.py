@@ -104,3 +104,18 @@ def analysed():
         return findings, new_record(run)
 
     return analyse
+
+
+@pytest.fixture(scope="session")
+def ecosystem(network_of):
+    """A network of two tables, with a gradient that a, e and f follow."""
+    from dataclasses import replace
+
+    import pandas as pd
+
+    network = network_of([("a", "b", 0.5), ("b", "c", 0.3), ("c", "e", -0.2)], "abcdef")
+    network = replace(network, taxa=network.taxa.assign(table=["bacteria"] * 4 + ["fungi"] * 2))
+    loadings = pd.DataFrame({"gradient 1": [0.9, 0.1, -0.2, 0, -0.8, 0.6]}, network.taxa.index)
+    gradients = pd.DataFrame({"follows": ["pH"]}, loadings.columns)
+    vars(network).update(loadings=loadings, gradients=gradients)
+    return network

@@ -38,6 +38,7 @@ def tidied(notebook: NotebookNode) -> NotebookNode:
         tags = sorted(notebooks.tags(cell))
         cell.id, cell.metadata = f"cell-{number}", {"tags": tags} if tags else {}
         for output in cell.get("outputs", ()):
+            output.get("data", {}).pop("application/javascript", None)  # the viewer, over 1 MB
             if png := output.get("data", {}).get("image/png"):
                 small = shrunk(base64.b64decode(png), WIDEST)
                 output.data["image/png"] = base64.b64encode(small).decode()

@@ -5,7 +5,6 @@ saved with ``figure.savefig(path)``. Those with one panel draw on ``ax`` if give
 :func:`use_style` changes matplotlib's settings, and pyplot holds none of the figures.
 """
 
-from mcvlib.plots.explorer import Interactive, interactive
 from mcvlib.plots.graphs import network, networks
 from mcvlib.plots.known import precision_recall, recovered, recovery_by_size
 from mcvlib.plots.placement import layout
@@ -18,10 +17,12 @@ from mcvlib.plots.results import (
     errors,
     sample_size,
 )
+from mcvlib.plots.sizing import fit_width
 from mcvlib.plots.structure import degrees, matrix
 from mcvlib.plots.style import SIGN_COLOURS, method_colour, panels, use_style
 from mcvlib.plots.trust import condition_test, conditions, confidence
 from mcvlib.plots.validation import folds, predictions, tuning
+from mcvlib.plots.viewer.interactive import Interactive, interactive
 
 __all__ = [
     "SIGN_COLOURS",
@@ -36,6 +37,7 @@ __all__ = [
     "edge_counts",
     "edges_by_size",
     "errors",
+    "fit_width",
     "folds",
     "interactive",
     "layout",

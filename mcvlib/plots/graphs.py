@@ -1,22 +1,31 @@
 """Networks as nodes and edges: one, or several on a shared layout."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import EllipseCollection, LineCollection
+from matplotlib.backend_bases import RendererBase
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_rgba_array
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Bbox
-from scipy.spatial import KDTree
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
+from matplotlib.transforms import AffineDeltaTransform, Bbox
 
-from mcvlib._utils.checks import check_count, counted, listing
 from mcvlib.network import Network
-from mcvlib.plots import placement
+from mcvlib.plots.colouring import Colouring, Column, colour_nodes
 from mcvlib.plots.labelling import Labels
-from mcvlib.plots.placement import Networks, by_name, union
+from mcvlib.plots.lettering import as_typed, wrap
+from mcvlib.plots.marks import NO_EDGES, Marks, headline, marks
+from mcvlib.plots.naming import LabelChoice, Naming, names_for, naming
+from mcvlib.plots.placement import Arranged, Networks, arranged
+from mcvlib.plots.sizing import fit_width, inches, key_below
 from mcvlib.plots.style import (
+    GREY,
     INK,
     PALE,
     SIGN_COLOURS,
@@ -27,130 +36,147 @@ from mcvlib.plots.style import (
     legend,
     panels,
 )
-from mcvlib.topology import degree, endpoints
+from mcvlib.topology import degree
 
-NODE_COLOURS = (
-    "#44AA99", "#DDCC77", "#CC6677", "#332288", "#88CCEE",
-    "#117733", "#882255", "#999933", "#AA4499",
-)  # fmt: skip
-NO_EDGES = "No edges: the network is empty."
-
-
-class Colouring(NamedTuple):
-    """Each taxon's group, and the colour of each group."""
-
-    groups: pd.Series
-    palette: dict[str, str]
+LABELS = 60
+PANEL_LABELS = 12
+NARROWEST_PANEL = 2.2  # inches
+MARKERS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "D", "hex": "H",
+           "inverted_triangle": "v", "star": "*"}  # fmt: skip
+DASHES = (0, (4, 3))
 
 
 def network(
     network: Network,
     *,
-    colour: str = "module",
+    colour: Column = "module",
+    size: Column = "degree",
     layout: pd.DataFrame | None = None,
-    labels: int = 60,
+    labels: LabelChoice = LABELS,
+    width_mm: float | None = None,
+    gradients: bool = True,
     ax: Axes | None = None,
 ) -> Figure:
-    """One network. Nodes grow with degree, and edges with absolute weight.
+    """One network. Edges grow with absolute weight, and each table has a shape of its own.
 
     Args:
         network: From :func:`mcvlib.infer`, or one of a comparison's.
-        colour: ``"module"`` or a taxonomic rank. The nine largest groups get a colour.
+        colour: A column of ``network.nodes``, such as a rank, or a Series indexed by taxon.
+            Numbers get a scale, and the nine largest categories a colour each. More than nine
+            modules share the colours, and are numbered in the figure.
+        size: The same, for numbers.
         layout: Positions from :func:`layout`, to share them with other figures.
-        labels: The most names to show: hubs first, in bold, then others where they fit.
+        labels: The most names to show: hubs first, in bold, then others where they fit. Or the
+            taxa to name: a list, a dict that also renames them, or a column or Series of True and
+            False. A column or Series of text replaces the names.
+        width_mm: The exact width of the figure, with the key inside it.
+        gradients: Draw a ``latent`` network's gradients, each linked to the taxa that follow it
+            most closely.
         ax: Where to draw.
+
+    Example:
+        >>> import mcvlib as mcv
+        >>> found = mcv.infer(mcv.simulate("band", taxa=12).table)
+        >>> figure = mcv.plots.network(found, size="abundance", labels=["t01"], width_mm=85)
+        >>> round(figure.get_figwidth() * 25.4)
+        85
     """
-    colouring, points = colour_nodes(network, colour), positions(network, layout)
+    if not isinstance(network, Network):
+        raise ValueError("Expected a network from mcv.infer. For several, use plots.networks.")
+    shown = arranged(network, layout, gradients)
+    if width_mm is not None:
+        if ax is not None:
+            raise ValueError("Give width_mm or ax, not both. plots.fit_width sizes any figure.")
+        return side_by_side(shown, colour, size, labels, width_mm, most=LABELS)
     side = _side(network) * 1.25
-    figure, ax = canvas(ax, (side * _aspect(points) + 1.7, side))
-    _draw(ax, network.method, network, points, colouring, labels, network)
-    legend(ax, _key([network], colouring), loc="center left", bbox_to_anchor=(1, 0.5))
+    figure, ax = canvas(ax, (side * _aspect(shown.layout) + 1.7, side))
+    drawn, entries = _panels([ax], shown, colour, size, labels, LABELS, ())
+    box = legend(ax, entries, loc="center left", bbox_to_anchor=(1, 0.5), **_spacing(drawn))
+    drawn[0].show_sizes_in(box, list(entries))
     return figure
 
 
 def networks(
     networks: Networks,
     *,
-    colour: str = "module",
+    colour: Column = "module",
+    size: Column = "degree",
     layout: pd.DataFrame | None = None,
-    labels: int = 12,
+    labels: LabelChoice = PANEL_LABELS,
+    width_mm: float | None = None,
+    gradients: bool = True,
 ) -> Figure:
     """A comparison's networks, or a list or dict of them, with each taxon always in one place.
 
     Colours and node sizes mean the same in every panel; the modules are those of all the edges
     together. Edge widths are relative within a panel. :func:`network` explains the options.
     """
-    named = by_name(networks)
-    whole = union(named.values())
-    colouring, points = colour_nodes(whole, colour), positions(whole, layout)
-    columns, aspect = 2 if len(named) <= 6 else 3, _aspect(points)
-    width = min(_side(whole) * aspect, 11 / columns)  # Any wider, a page would shrink the names.
-    figure, axes = panels(len(named), columns=columns, size=(width, width / aspect))
-    for ax, (title, each) in zip(axes, named.items(), strict=True):
-        _draw(ax, title, each, points, colouring, labels, whole)
-    figure.set_figheight(figure.get_figheight() + 0.6)  # Beneath, the key takes no panel's width.
-    legend(figure, _key(list(named.values()), colouring), loc="outside lower center",
-           ncols=int(figure.get_figwidth() / 1.6))  # fmt: skip
-    return figure
+    return side_by_side(arranged(networks, layout, gradients), colour, size, labels, width_mm)
 
 
-def positions(network: Network, layout: pd.DataFrame | None) -> pd.DataFrame:
-    """The given layout, checked, or a new one."""
-    if layout is None:
-        return placement.layout(network)
-    if not isinstance(layout, pd.DataFrame) or not {"x", "y"} <= set(layout.columns):
-        raise ValueError("layout must be a DataFrame with columns x and y, as plots.layout gives.")
-    layout = layout[["x", "y"]].dropna()
-    if len(missing := network.taxa.index.difference(layout.index)):
-        raise ValueError(
-            f"The layout has no place for {listing(missing)}. Give plots.layout all the networks."
-        )
-    return layout
+def side_by_side(
+    shown: Arranged,
+    colour: Column,
+    size: Column,
+    labels: LabelChoice,
+    width_mm: float | None,
+    *,
+    most: int = PANEL_LABELS,
+    title: str = "",
+    named: Iterable[str] = (),
+    extras: Mapping[str, Line2D] | None = None,
+) -> Figure:
+    """A panel for each network, over one key, which also gets the ``extras``.
+
+    The ``named`` taxa are named whatever ``labels`` says.
+    """
+    count, aspect = len(shown.named), _aspect(shown.layout)
+    columns = min(count, 2 if count <= 6 else 3)
+    width = min(_side(shown.whole) * aspect, 11 / columns)  # Any wider, a page would shrink names.
+    if width_mm is not None:
+        columns = int(np.clip(inches(width_mm) // NARROWEST_PANEL, 1, columns))
+        width = inches(width_mm) / columns
+    figure, axes = panels(count, columns=columns, size=(width, width / aspect + 0.2))
+    drawn, entries = _panels(axes, shown, colour, size, labels, most, named)
+    if title:
+        wrap(figure.suptitle(title, fontsize="medium", **as_typed(title)), figure.bbox.width - 10)
+    entries |= extras or {}
+    drawn[0].show_sizes_in(key_below(figure, entries, **_spacing(drawn)), list(entries))
+    return figure if width_mm is None else fit_width(figure, width_mm)
 
 
-def colour_nodes(network: Network, by: str) -> Colouring:
-    """Group the taxa by module or rank. The groups with most linked taxa get the colours."""
-    nodes = network.nodes
-    if by == "module":
-        groups = nodes["module"].map("module {}".format).where(nodes["module"] > 0)
-        order = [f"module {number + 1}" for number in range(nodes["module"].max())]
-        rest = "no module"
-    elif by in network.taxonomy.columns:
-        groups, rest = network.taxonomy[by].reindex(nodes.index), f"unknown {by}"
-        sizes = (nodes["degree"] > 0).groupby(groups).sum()
-        order = list(sizes.sort_values(ascending=False, kind="stable").index)
-    else:
-        choices = listing(["module", *network.taxonomy.columns], 20)
-        raise ValueError(f"Cannot colour by {by!r}. This network has {choices}.")
-    palette = dict(zip(order, NODE_COLOURS, strict=False))
-    if len(order) > len(palette):
-        rest = f"other or {rest}" if groups.isna().any() else "other"
-    groups = groups.astype(object).where(groups.isin(list(palette)), rest)
-    return Colouring(groups, palette | ({rest: PALE} if rest in set(groups) else {}))
+class _Nodes(PathCollection):
+    """Nodes whose size is in the layout's units, so that they never overlap at any figure size."""
+
+    def __init__(self, ax: Axes, drawn: Marks, **options: Any) -> None:
+        outlines: dict[str, Any] = {}
+        for shape in set(drawn.nodes["shape"]):
+            marker = MarkerStyle(MARKERS[shape])
+            outlines[shape] = marker.get_path().transformed(marker.get_transform())
+        paths = [
+            Path(outlines[shape].vertices * 2 * radius, outlines[shape].codes)
+            for shape, radius in zip(drawn.nodes["shape"], drawn.nodes["radius"], strict=True)
+        ]
+        data: Any = ax.transData
+        super().__init__(paths, offsets=drawn.nodes[["x", "y"]].to_numpy(), offset_transform=data,
+                         transform=AffineDeltaTransform(data), zorder=2, **options)  # fmt: skip
+        self.sizes = drawn.sizes
+        self.samples: list[tuple[Any, float]] = []
+
+    def show_sizes_in(self, box: Legend, names: list[str]) -> None:
+        """Keep the key's samples of size as large as nodes with those values."""
+        handles = dict(zip(names, box.legend_handles, strict=True))
+        self.samples = [(handles[name], radius) for name, radius in self.sizes.items()]
+
+    def draw(self, renderer: RendererBase) -> None:
+        points = self.get_transform().transform([1, 0])[0] / renderer.points_to_pixels(1)
+        for handle, radius in self.samples:
+            handle.set_markersize(2 * radius * points)
+        super().draw(renderer)
 
 
-def headline(title: str, network: Network) -> str:
-    """A network's title, with its size."""
-    linked, taxa = np.count_nonzero(degree(network)), len(network.taxa)
-    among = f"{linked:,} of {taxa:,}" if 0 < linked < taxa else f"{taxa:,}"
-    return f"{title}: {counted(len(network.edges), 'edge')} among {among} taxa"
-
-
-def edge_opacity(edges: int) -> float:
-    """Edges fade as they multiply, so that nodes stay in front."""
-    return float(np.clip(33 / (edges + 1) ** 0.6, 0.06, 0.8))
-
-
-def relative_weights(edges: pd.DataFrame) -> np.ndarray:
-    """Absolute weights from 0 to 1. A few outliers must not make all the others faint."""
-    weights = edges["weight"].abs().to_numpy(dtype=float)
-    top = np.quantile(weights, 0.98) if len(weights) else 1
-    return np.minimum(weights / (top or 1), 1)
-
-
-def relative_sizes(degrees: np.ndarray, most: int) -> np.ndarray:
-    """Node diameters up to 1, which grow with degree."""
-    return 0.36 + 0.64 * np.sqrt(degrees / max(most, 1))
+def _spacing(drawn: list[_Nodes]) -> dict[str, float]:
+    return {"labelspacing": 0.9} if drawn[0].sizes else {}
 
 
 def _aspect(layout: pd.DataFrame) -> float:
@@ -164,64 +190,67 @@ def _side(network: Network) -> float:
     return float(np.interp(np.count_nonzero(degree(network)), [8, 60, 800], [3.4, 5.0, 7.2]))
 
 
+def _panels(
+    axes: list[Axes],
+    shown: Arranged,
+    colour: Column,
+    size: Column,
+    labels: LabelChoice,
+    most: int,
+    named: Iterable[str],
+) -> tuple[list[_Nodes], dict[str, Line2D]]:
+    """Draw each network. Gives their nodes, and the entries of their key."""
+    colourings, choices = colour_nodes(shown, colour), naming(shown, labels, most)
+    every, collections = [], []
+    for ax, (name, each) in zip(axes, shown.named.items(), strict=True):
+        every.append(drawn := marks(shown, name, size))
+        choice = choices[name]._replace(required=choices[name].required.union(list(named)))
+        collections.append(_draw(ax, drawn, shown.layout, colourings[name], choice))
+        caption(ax, headline(name, each))
+    return collections, _key(every, colourings[name])
+
+
 def _draw(
-    ax: Axes,
-    title: str,
-    network: Network,
-    layout: pd.DataFrame,
-    colouring: Colouring,
-    labels: int,
-    whole: Network,
-) -> None:
-    check_count("labels", labels, 0)
-    nodes, edges = network.nodes, network.edges.iloc[::-1]  # The strongest lie on top.
-    points, degrees = layout.loc[nodes.index].to_numpy(dtype=float), nodes["degree"].to_numpy()
-    everywhere = layout.to_numpy(dtype=float)
-    span = np.ptp(everywhere, axis=0).max() or 1
-    gaps = pd.Series(KDTree(everywhere).query(everywhere, k=[2])[0].ravel(), layout.index)
-    linked = gaps[whole.taxa.index[degree(whole) > 0]] if len(whole.edges) else gaps
-    # Of the gap between neighbours, enough is left for a short edge to show.
-    fill = np.interp(len(linked), [20, 100, 500], [0.33, 0.42, 0.6])
-    room = (linked.quantile(0.1) or span / 50) * fill
-    largest = min(room, span * np.interp(len(layout), [5, 40, 300], [0.1, 0.025, 0.016]))
-    radii = largest * relative_sizes(degrees, degree(whole).max())
-    radii = np.where(degrees, radii, np.minimum(radii, 0.3 * gaps[nodes.index]))
-    lines = points[endpoints(edges, nodes.index)]
-
+    ax: Axes, drawn: Marks, layout: pd.DataFrame, colouring: Colouring, choice: Naming
+) -> _Nodes:
+    nodes, edges = drawn.nodes, drawn.edges.iloc[::-1]  # The strongest lie on top.
+    points, radii = nodes[["x", "y"]].to_numpy(), nodes["radius"].to_numpy()
+    lines = points[edges[["source", "target"]].to_numpy()]
+    # Lines are in points, so in a small panel they must be thinner to leave the same picture.
+    thin = float(np.clip(ax.bbox.width / ax.figure.dpi / 4.5, 0.5, 1))
     if len(edges):
-        share = relative_weights(edges)
-        colours = to_rgba_array(list(edges["sign"].map(SIGN_COLOURS)))
-        colours[:, 3] = np.minimum(edge_opacity(len(edges)) * (0.7 + share), 0.9)
-        widths = np.interp(np.log10(len(edges)), [1, 3.5], [3.2, 1.3]) * (0.25 + 0.75 * share)
-        ax.add_collection(LineCollection(list(lines), colors=colours, linewidths=widths, zorder=1))
-    else:
+        colours = to_rgba_array(list(edges["sign"].map(SIGN_COLOURS)), edges["opacity"].to_numpy())
+        dashes: list = [DASHES if loading else "solid" for loading in edges["loading"]]
+        ax.add_collection(
+            LineCollection(list(lines), colors=colours, linewidths=thin * edges["width"], zorder=1,
+                           linestyles=dashes if edges["loading"].any() else "solid")
+        )  # fmt: skip
+    if empty := edges["loading"].all():
         ax.text(0.5, 0.99, NO_EDGES, transform=ax.transAxes, ha="center", va="top", color=INK)
-    fills = to_rgba_array(list(colouring.groups[nodes.index].map(colouring.palette)))
-    fills[degrees == 0, 3] = 0.6
-    rim = np.interp(len(layout), [100, 1000], [0.7, 0.3])
-    ax.add_collection(
-        EllipseCollection(2 * radii, 2 * radii, 0, units="xy", offsets=points, zorder=2,
-                          offset_transform=ax.transData, facecolors=fills,
-                          edgecolors=np.where(nodes["hub"], INK, "white").tolist(),
-                          linewidths=np.where(nodes["hub"], rim + 0.5, rim))
-    )  # fmt: skip
+    fills = to_rgba_array(list(colouring.fills.reindex(nodes.index, fill_value=INK)))
+    fills[~nodes["linked"], 3] = 0.6
+    rim = thin * np.interp(len(layout), [100, 1000], [0.7, 0.3])
+    collection = _Nodes(ax, drawn, facecolors=fills,
+                        edgecolors=np.where(nodes["hub"], INK, "white").tolist(),
+                        linewidths=np.where(nodes["hub"], rim + 0.5 * thin, rim))  # fmt: skip
+    ax.add_collection(collection, autolim=False)
 
-    margin = span * np.array([np.interp(len(layout), [8, 40], [0.6, 0.07]), 0.01]) + 2 * largest
-    if edges.empty or len(layout) <= 12:
+    everywhere = layout.to_numpy()
+    span = np.ptp(everywhere, axis=0).max() or 1
+    beside = np.interp(len(layout), [8, 40], [0.6, 0.07])
+    margin = span * np.array([beside, 0.01]) + 2 * drawn.largest
+    if empty or len(layout) <= 12:
         margin[1] += 0.1 * span
     ax.update_datalim([everywhere.min(axis=0) - margin, everywhere.max(axis=0) + margin])
     ax.margins(0)
     ax.set_aspect("equal", adjustable="datalim")
     ax.set_axes_locator(_refitted)
     ax.set_axis_off()
-    caption(ax, headline(title, network))
 
-    ranked = np.lexsort((-nodes["strength"].round(9), -degrees))
-    ranked = ranked if len(nodes) <= 30 else ranked[degrees[ranked] > 0]
-    names = {node: nodes["label"].iloc[node] for node in ranked}
-    hubs = list(ranked[nodes["hub"].to_numpy()[ranked]])
-    size = np.interp(len(layout), [10, 100], [9, 7.5])
-    ax.add_artist(Labels(ax, points, radii, lines, names, hubs, labels, float(size)))
+    size = float(np.interp(len(layout), [10, 100], [9, 7.5])) - (thin < 0.8)
+    names = names_for(nodes, choice, colouring)
+    ax.add_artist(Labels(ax, points, radii, lines, names, choice.most, size))
+    return collection
 
 
 def _refitted(ax: Any, renderer: object) -> Bbox:
@@ -230,16 +259,27 @@ def _refitted(ax: Any, renderer: object) -> Bbox:
     return ax.get_position(original=True)
 
 
-def _key(networks: list[Network], colouring: Colouring) -> dict[str, Line2D]:
-    def dot(fill: str, rim: str = "white") -> Line2D:
-        return Line2D([], [], ls="", marker="o", markersize=8, color=fill, mec=rim, mew=1)
+def _key(every: list[Marks], colouring: Colouring) -> dict[str, Line2D]:
+    def dot(fill: str, shape: str = "circle", rim: str = "white", size: float = 8) -> Line2D:
+        return Line2D([], [], ls="", marker=MARKERS[shape], ms=size, color=fill, mec=rim, mew=0.8)
 
-    entries = {group: dot(colour) for group, colour in colouring.palette.items()}
-    if any(each.nodes["hub"].any() for each in networks):
-        entries["hub taxon"] = dot("white", INK)
-    if any((each.nodes["degree"] == 0).any() for each in networks):
-        entries["taxon without edges"] = Line2D([], [], ls="", marker="o", ms=3.5, color=PALE)
-    for sign, name in SIGN_NAMES.items():
-        if any((each.edges["sign"] == sign).any() for each in networks):
-            entries[f"{name} edge"] = Line2D([], [], color=SIGN_COLOURS[sign], linewidth=2)
+    nodes, edges = (pd.concat(part) for part in zip(*(each[:2] for each in every), strict=True))
+    fills, shapes, sizes = colouring.key, every[0].shapes, every[0].sizes
+    entries = {}
+    if colouring.tags:
+        span = f"M1 to M{len(colouring.tags)}: modules"
+        entries[span] = dot("white", "square", next(iter(fills.values())))
+    for name in [*(group for group in fills if group not in colouring.tags), *shapes, *sizes]:
+        entries[name] = dot(fills.get(name, GREY), shapes.get(name, "circle"))
+    if nodes["hub"].any():
+        entries["hub taxon"] = dot("white", rim=INK)
+    if not sizes and not nodes["linked"].all():
+        entries["taxon without edges"] = dot(PALE, size=4.5)
+    if nodes["gradient"].any():
+        entries["hidden gradient"] = dot(INK, "star", size=13)
+    kinds = set(zip(edges["loading"], edges["sign"], strict=True))
+    for loading, sign in filter(kinds.__contains__, product((False, True), SIGN_NAMES)):
+        name = f"{SIGN_NAMES[sign]} {'loading' if loading else 'edge'}"
+        style: Any = DASHES if loading else "solid"
+        entries[name] = Line2D([], [], color=SIGN_COLOURS[sign], lw=2 - loading, ls=style)
     return entries

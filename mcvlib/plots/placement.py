@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,14 +12,16 @@ from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from mcvlib._utils.checks import Seed, as_seed
+from mcvlib._utils.checks import Seed, as_seed, listing
 from mcvlib._utils.parallel import workers
 from mcvlib.evaluation.comparison import Comparison
+from mcvlib.evaluation.conditions import Conditions
 from mcvlib.methods import BASELINES
 from mcvlib.network import Network
+from mcvlib.plots.gradients import gradient_links
 from mcvlib.topology import endpoints
 
-Networks: TypeAlias = Network | Comparison | Mapping[str, Network] | Iterable[Network]
+Networks: TypeAlias = Network | Comparison | Conditions | Mapping[str, Network] | Iterable[Network]
 
 # Lengths are in units of the least distance between two taxa.
 EDGE, BRIDGE, GAP = 2.0, 2.2, 2.0
@@ -31,6 +33,9 @@ def by_name(networks: Networks) -> dict[str, Network]:
     if isinstance(networks, Comparison):
         named = networks.networks
         return {k: v for k, v in named.items() if k not in BASELINES} or named
+        return {k: v for k, v in named.items() if k not in ("featureless", "depth")} or named
+    if isinstance(networks, Conditions):
+        return networks.networks
     if isinstance(networks, Mapping):
         pairs = [(str(name), each) for name, each in networks.items()]
     else:
@@ -62,18 +67,54 @@ def union(networks: Iterable[Network]) -> Network:
     return replace(first, edges=edges, taxa=taxa, taxonomy=taxonomy)
 
 
-def layout(networks: Networks, *, random_state: Seed = 0) -> pd.DataFrame:
+class Arranged(NamedTuple):
+    """Networks by their titles, all of them as one, and the positions that they share."""
+
+    named: dict[str, Network]
+    whole: Network
+    layout: pd.DataFrame
+
+
+def arranged(networks: Networks, given: pd.DataFrame | None, gradients: bool) -> Arranged:
+    """Networks on the given layout or a new one. It has the gradients only if they are drawn."""
+    named = by_name(networks)
+    whole = union(named.values())
+    if given is None:
+        source = networks if isinstance(networks, Conditions) else named
+        return Arranged(named, whole, layout(source, gradients=gradients))
+    if not isinstance(given, pd.DataFrame) or not {"x", "y"} <= set(given.columns):
+        raise ValueError("layout must be a DataFrame with columns x and y, as plots.layout gives.")
+    given = given[["x", "y"]].dropna().astype(float)
+    if len(missing := whole.taxa.index.difference(given.index)):
+        raise ValueError(
+            f"The layout has no place for {listing(missing)}. Give plots.layout all the networks."
+        )
+    for gradient, links in pd.concat(map(gradient_links, named.values())).groupby("source"):
+        if not gradients:
+            given = given.drop(gradient, errors="ignore")
+        elif gradient not in given.index:
+            given.loc[gradient] = given.loc[links["target"]].mean()
+    return Arranged(named, whole, given)
+
+
+def layout(networks: Networks, *, gradients: bool = True, random_state: Seed = 0) -> pd.DataFrame:
     """Positions x and y for the taxa of one network, or shared by several.
 
     Distances on the page follow distances in the network, with modules drawn together. Taxa with
     no edge in any of the networks stand in rows underneath. Eight taxa or fewer form a ring.
+    A ``latent`` network's ``gradients`` get places too, among the taxa that follow them.
     """
     if isinstance(networks, list | tuple):  # A layout needs no titles, so methods may repeat.
         networks = {str(number): each for number, each in enumerate(networks)}
-    network = union(by_name(networks).values())
-    rng, taxa = np.random.default_rng(as_seed(random_state)), network.taxa.index
-    ends = endpoints(network.edges, taxa).astype(np.int32)
-    module = network.nodes["module"].to_numpy()
+    parts = by_name(networks).values()
+    network, rng = union(parts), np.random.default_rng(as_seed(random_state))
+    links = [gradient_links(each) for each in parts if gradients]
+    hidden = dict.fromkeys(gradient for each in links for gradient in each["source"])
+    links += [networks.differing] if isinstance(networks, Conditions) else []
+    taxa = network.taxa.index.append(pd.Index(hidden, dtype=str)).rename(network.taxa.index.name)
+    ends = np.concatenate([endpoints(each, taxa) for each in (network.edges, *links)])
+    ends = np.unique(np.sort(ends), axis=0).astype(np.int32)
+    module = network.nodes["module"].reindex(taxa, fill_value=0).to_numpy()
     bridges = (np.diff(module[ends]).ravel() != 0) & module[ends].all(axis=1)
     lengths = csr_array((EDGE * np.where(bridges, BRIDGE, 1), tuple(ends.T)), (len(taxa),) * 2)
     component = connected_components(lengths, directed=False)[1]

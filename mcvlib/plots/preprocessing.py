@@ -8,6 +8,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy.stats import norm, skew
 
+from mcvlib.plots.lettering import as_typed
 from mcvlib.plots.style import (
     BLUE,
     INK,
@@ -99,7 +100,7 @@ def transforms(
         title = f"{name}: skew {round(skew(z), 1) + 0:.1f}"
         caption(ax, title, "Standard deviations from the mean", "Density")
     legend_below(axes[len(axes) // 2], {"samples": ax.patches[0], "normal curve": curve})
-    figure.suptitle(labels.iloc[column], parse_math=False)
+    figure.suptitle(labels.iloc[column], **as_typed(labels.iloc[column]))
     return figure
 
 

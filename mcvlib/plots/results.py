@@ -14,6 +14,7 @@ from mcvlib.evaluation.comparison import Comparison
 from mcvlib.evaluation.study import Study
 from mcvlib.methods import BASELINES
 from mcvlib.network import Network
+from mcvlib.plots.lettering import as_typed
 from mcvlib.plots.placement import Networks, by_name
 from mcvlib.plots.style import (
     GREY,
@@ -208,7 +209,7 @@ def _height(rows: int) -> float:
 
 def _rows(ax: Axes, names: Iterable[str]) -> None:
     names = list(names)
-    ax.set_yticks(range(len(names)), names, parse_math=False)
+    ax.set_yticks(range(len(names)), names, **as_typed(*names))
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="y", color="#EEEEEE")

@@ -9,7 +9,8 @@ from matplotlib.patches import Patch, Rectangle
 from mcvlib import topology
 from mcvlib._utils.checks import Seed
 from mcvlib.network import Network
-from mcvlib.plots.graphs import NO_EDGES
+from mcvlib.plots.lettering import as_typed
+from mcvlib.plots.marks import NO_EDGES
 from mcvlib.plots.style import (
     BLUE,
     GREY,
@@ -100,7 +101,7 @@ def matrix(data: Network | pd.DataFrame, *, name: str = "", ax: Axes | None = No
     image = ax.imshow(np.ma.masked_equal(sizes * signs, 0), colours, vmin=-top, vmax=top)
     extend = "neither" if not (sizes > top).any() else "both" if (signs < 0).any() else "max"
     bar = figure.colorbar(image, ax=ax, shrink=0.6, extend=extend)
-    bar.set_label(name, parse_math=False)
+    bar.set_label(name, **as_typed(name))
     if not (signs < 0).any():
         bar.ax.set_ylim(0, top)
     if (unsigned := (signs == 0) & (sizes > 0)).any():
@@ -141,7 +142,7 @@ def _name_cells(ax: Axes, table: pd.DataFrame) -> None:
     if max(table.shape) > MOST_NAMED or size < 4.5:
         ax.set(xticks=[], yticks=[])
         return
-    options: dict = {"size": size, "parse_math": False}
+    options: dict = {"size": size, **as_typed(*table.index, *table.columns)}
     turn = 90 if max(len(str(name)) for name in table.columns) > 1 else 0
     ax.set_xticks(range(table.shape[1]), map(str, table.columns), rotation=turn, **options)
     ax.set_yticks(range(table.shape[0]), map(str, table.index), **options)

@@ -12,10 +12,12 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.legend import Legend
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from mcvlib._utils.checks import check_count
 from mcvlib.methods import METHODS
+from mcvlib.plots.lettering import as_typed
 
 # The colours come from the schemes of Okabe and Ito and of Paul Tol, for colour-blind readers.
 INK, GREY, PALE = "#2B2B2B", "#8C8C8C", "#C8C8C8"
@@ -24,11 +26,14 @@ METHOD_STYLES = {name: method.style for name, method in METHODS.items() if metho
 EXTRA_COLOURS = ("#882255", "#999933", "#661100", "#EE3377", "#225555", "#CC3311", "#AA4499")
 SIGN_COLOURS = {1: BLUE, -1: VERMILION, 0: GREY}
 SIGN_NAMES = {1: "positive", -1: "negative", 0: "unsigned"}
+HIGHLIGHT = "#F0E442"
 PANEL = (6.4, 4.0)
 
 
 class Figure(matplotlib.figure.Figure):
     """A figure that a notebook can show without pyplot."""
+
+    exact_width = False  #: whether the user chose its width, which saving must then keep
 
     def _repr_png_(self) -> bytes:
         self.savefig(image := io.BytesIO(), format="png", dpi=self.dpi)
@@ -92,29 +97,31 @@ def canvas(ax: Axes | None, size: tuple[float, float] = PANEL) -> tuple[Figure, 
 
 def caption(ax: Axes, title: str, x: str = "", y: str = "") -> None:
     """Set the title and the axis labels, as typed."""
-    ax.set_title(title, loc="left", fontsize="medium", fontweight="bold", parse_math=False)
-    ax.set_xlabel(x, parse_math=False)
-    ax.set_ylabel(y, parse_math=False)
+    ax.set_title(title, loc="left", fontsize="medium", **as_typed(title, bold=True))
+    ax.set_xlabel(x, **as_typed(x))
+    ax.set_ylabel(y, **as_typed(y))
 
 
-def legend(owner: Axes | Figure, entries: Mapping[str, Artist], **options: Any) -> None:
+def legend(owner: Axes | Figure, entries: Mapping[str, Artist], **options: Any) -> Legend:
     """Add a legend whose names are shown as typed, even those that start with an underscore."""
     options = {"frameon": False, "fontsize": "small", "alignment": "left", **options}
     box = owner.legend(list(entries.values()), ["?"] * len(entries), **options)
     for text, name in zip(box.get_texts(), entries, strict=True):
-        text.set(text=name, parse_math=False)
+        text.set(text=name, **as_typed(name))
+    return box
 
 
-def legend_below(ax: Axes, entries: Mapping[str, Artist], columns: int = 3) -> None:
+def legend_below(ax: Axes, entries: Mapping[str, Artist], columns: int = 3) -> Legend:
     """Add a legend under the axis label, where it can cover nothing."""
-    legend(ax, entries, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4.4,
-           ncols=columns, columnspacing=1.2)  # fmt: skip
+    below = 4.4 + 1.5 * ax.get_xlabel().count("\n")
+    return legend(ax, entries, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=below,
+                  ncols=columns, columnspacing=1.2)  # fmt: skip
 
 
 def say(ax: Axes, message: str) -> None:
     """Fill a panel that has nothing to show with the reason."""
     ax.text(0.5, 0.5, message, transform=ax.transAxes, ha="center", va="center", color=INK,
-            parse_math=False)  # fmt: skip
+            **as_typed(message))  # fmt: skip
     ax.set_axis_off()
 
 

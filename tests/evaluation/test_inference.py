@@ -165,7 +165,7 @@ def test_bad_arguments_are_named(band, arguments, message):
 
 
 def test_importing_loads_no_plotting_jupyter_or_dask():
-    heavy = "matplotlib", "seaborn", "plotly", "IPython", "papermill", "dask", "sklearn"
+    heavy = "matplotlib", "seaborn", "bokeh", "IPython", "papermill", "dask", "sklearn"
     code = "import sys; from mcvlib import compare, load; "
     code += f"print([name for name in {heavy} if name in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -1,4 +1,3 @@
-import json
 from itertools import combinations, pairwise
 
 import networkx as nx
@@ -35,8 +34,9 @@ def test_labels_never_overlap_and_hubs_come_first(scattered, size):
     figure, (ax,) = plots.panels(size=size)
     plots.network(scattered, ax=ax)._repr_png_()
     shown = ax.artists[0].shown
-    assert len(shown) > 8
-    assert shown[0].get_text() == topology.hubs(scattered).index[0]
+    taxa = [text.get_text() for text in shown if text.get_text().startswith("Taxon")]
+    assert len(taxa) > 8
+    assert taxa[0] == topology.hubs(scattered).index[0]
     boxes = [text.get_window_extent(dpi=figure.dpi) for text in shown]
     assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
 
@@ -59,22 +59,6 @@ def test_edges_are_coloured_by_sign_not_by_weight(network_of):
     assert plots.matrix(forest).axes[0].images[0].get_array().min() == -0.9
     with pytest.raises(ValueError, match="Cannot colour by 'phylum'"):
         plots.network(forest, colour="phylum")
-
-
-def test_the_interactive_network_is_small_repeatable_and_escaped(network_of):
-    def make():
-        network = network_of([("<b>x</b>", "$a_b$", -0.5)], taxonomy={"genus": ["Dorea", None]})
-        network.edges["frequency"] = 0.75
-        return plots.interactive(network)
-
-    stored = json.dumps(make()._repr_mimebundle_()["application/vnd.plotly.v1+json"])
-    assert len(stored) < 5_000
-    for text in ("&lt;b&gt;x&lt;/b&gt;", "genus: Dorea", "frequency: 0.75", "sign: negative"):
-        assert text in stored
-    assert "$" not in stored
-    assert make().html(library=False) == make().html(library=False)
-    assert len(make().html()) > 1_000_000
-    assert "No edges" in plots.interactive(network_of([], "abc")).html(library=False)
 
 
 def test_a_few_linked_taxa_are_not_dwarfed_by_many_without_edges(network_of):

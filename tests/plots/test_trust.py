@@ -35,4 +35,4 @@ def test_conditions_mark_what_differs_and_show_names_as_typed(method):
         assert "every network is empty" in networks.axes[0].texts[0].get_text()
     else:
         marked = len(networks.axes[0].collections[-1].get_segments())
-        assert marked == (result.differing["found_in"] != "").sum() > 0
+        assert marked == len(result.differing) > 0

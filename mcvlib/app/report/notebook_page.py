@@ -3,16 +3,13 @@
 import re
 from pathlib import Path
 
-import plotly.io
 from bs4 import BeautifulSoup
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbconvert import HTMLExporter
-from nbformat import NotebookNode, from_dict
-
-_PLOTLY = "application/vnd.plotly.v1+json"
+from nbformat import NotebookNode
 
 # JupyterLab's look, less the scripts that it would fetch.
 _TEMPLATE = """
@@ -56,13 +53,6 @@ def write_page(notebook: NotebookNode, path: Path, siblings: set[str]) -> None:
                 link.unwrap()
         return str(soup)
 
-    notebook = from_dict(notebook)
-    for cell in notebook.cells:
-        for output in cell.get("outputs", ()):
-            if figure := output.get("data", {}).get(_PLOTLY):
-                config = figure.pop("config", None)
-                html = plotly.io.to_html(figure, config, full_html=False)
-                output.data = {"text/html": html}
     exporter = HTMLExporter(raw_template=_TEMPLATE, filters={"markdown2html": markdown})
     page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": path.stem}})
     path.write_text(page, encoding="utf-8")

@@ -33,6 +33,7 @@ def save_figure(drawing: Any, folder: Path, name: str) -> None:
     # Left to itself, savefig would work out the layout and the margins again for each format.
     figure.draw_without_rendering()
     engine, box = figure.get_layout_engine(), figure.get_tightbbox().padded(MARGIN)
+    box = figure.bbox_inches if getattr(figure, "exact_width", False) else box
     with plt.rc_context({"figure.constrained_layout.use": False, "figure.autolayout": False}):
         figure.set_layout_engine(None)
         figure.savefig(folder / "figures" / f"{name}.png", dpi=DPI, bbox_inches=box)

@@ -171,8 +171,7 @@ def test_the_data_hash_sees_counts_ids_and_metadata_but_not_the_name():
 
 
 def test_a_notebooks_page_needs_no_network(tmp_path):
-    figure = {"data": [{"type": "scatter", "x": [1], "y": [2]}], "layout": {}, "config": {}}
-    output = new_output("display_data", {"application/vnd.plotly.v1+json": figure})
+    output = new_output("display_data", {"text/html": "<table id=shown></table>"})
     prose = "$x^2$ and\n\n$$\\frac{a}{b}$$\n\n[next](02_b.ipynb#Top) [alone](07_c.ipynb)"
     cells = [new_markdown_cell(prose), new_code_cell("figure", outputs=[output])]
     notebook = new_notebook(cells=cells)
@@ -182,6 +181,6 @@ def test_a_notebooks_page_needs_no_network(tmp_path):
     assert not fetched(page)
     assert page.select("math msup")
     assert page.select("math mfrac")
-    assert page.select(".plotly-graph-div")
+    assert page.select("#shown")
     assert [a["href"] for a in page.find_all("a")] == ["../index.html", "02_b.html#Top"]
     assert nbformat.writes(notebook) == before

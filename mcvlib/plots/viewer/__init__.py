@@ -1,0 +1,1 @@
+"""The interactive network: one web page, drawn by BokehJS, that needs no internet or kernel."""
