@@ -14,8 +14,14 @@ _UNIT = re.compile(r"[(\[].*?[)\]]")
 
 def _made_of(facts: str, qualifiers: str) -> Callable[[str], bool]:
     """A test for headings that name a fact and nothing else, but for qualifiers and a unit."""
-    pattern = re.compile(f"({qualifiers})*({facts})({qualifiers}|{facts})*")
-    return lambda text: len(text) < 50 and bool(pattern.fullmatch(key(_UNIT.sub("", text))))
+    one = re.compile(f"({qualifiers})*({facts})({qualifiers}|s)*")
+    several = re.compile(f"({qualifiers})*({facts})({qualifiers}|{facts}|s)*")
+
+    def test(text: str) -> bool:  # A phage is not a pH and an age.
+        pattern = one if text.isalpha() and text[1:].islower() else several
+        return len(text) < 50 and bool(pattern.fullmatch(key(_UNIT.sub("", text))))
+
+    return test
 
 
 #: `Age (years)`, `age_years`, `Shannon index`, `nReads`.
@@ -24,7 +30,7 @@ is_about_samples = _made_of(
     "|date|day|week|month|year|time|visit|batch|run|plate|replicate|cage|group|label|class"
     "|treatment|condition|diagnosis|disease|sample|subject|patient|host|depth|librarysize|libsize"
     "|reads|readcount|richness|shannon|simpson|chao1?|evenness|pielou|diversity|observed|faith",
-    "s|n|num|number|no|of|in|at|id|total|raw|read|sequencing|seq|body|soil|water|point|index|pd"
+    "n|num|number|no|of|in|at|id|total|raw|read|sequencing|seq|body|soil|water|point|index|pd"
     "|yr|kg|cm|alpha|inv|inverse|otu|asv|species|feature|collection|sampling|type",
 )
 #: `Confidence`, `NCBI_tax_id`, `blast_perc_identity`.
@@ -35,7 +41,7 @@ is_about_taxa = _made_of(
     "rep|representative|name|ncbi|clade|p|perc|percent|bit|blast|aln|alignment|seed|genome|gene",
 )
 #: Headings of columns of text, which may be wholly empty.
-is_remark = _made_of("species|clade|strain|comment|description|note|name", "s|sub|group")
+is_remark = _made_of("species|clade|strain|comment|description|note|name", "sub|group")
 
 #: What tools give for each sample, from the best to count with to the worst; the last never serves.
 _MEASURES = tuple(

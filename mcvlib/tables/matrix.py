@@ -32,10 +32,10 @@ class Sparse:
     @cached_property
     def frame(self) -> pd.DataFrame:
         """A DataFrame of pandas' sparse columns."""
-        columns = self.matrix.tocsc()
-        arrays = (columns[:, [place]] for place in range(self.shape[1]))
-        frame = pd.DataFrame(dict(enumerate(map(pd.arrays.SparseArray.from_spmatrix, arrays))))
-        return frame.set_axis(self.index).set_axis(self.columns, axis=1)
+        given = pd.DataFrame.sparse.from_spmatrix(self.matrix, self.index, self.columns)
+        # pandas 3 shows what is not stored as NaN.
+        columns = {name: each.array.fillna(0.0) for name, each in given.items()}
+        return pd.DataFrame(columns, self.index, copy=False)
 
 
 Cells: TypeAlias = pd.DataFrame | Sparse
@@ -114,6 +114,7 @@ def checked(cells: Cells, gaps: Any = False) -> Cells:
         allowed = part.isna() & np.broadcast_to(gaps, len(columns))[suspect]
         if (faulty := (~np.isfinite(part) & ~allowed).to_numpy()).any():
             raise faulty_cell(part, faulty)
+        matrix = matrix.toarray()  # A sparse matrix holds no gaps, so none is taken for a zero.
     return labelled(matrix, index, columns)
 
 

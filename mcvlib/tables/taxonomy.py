@@ -41,12 +41,13 @@ _DOMAIN = re.compile(r"(Bacteria|Archaea|Eukaryota|Viruses|Fungi|Root|cellular o
 _SEPARATOR = re.compile(r"[;|]|,\s*(?=[dkpcofgst](?:__|:))")
 _CONFIDENCE = re.compile(r"(\(\d+(\.\d+)?\)|\s*\[\d+(\.\d+)?%\])$")
 _NO_NAME = (
-    r"unassigned|unclassified|unknown|unidentified|unmapped|unintegrated|no[ _](blast )?hits?"
+    r"unassigned|unclassified|unknown|unidentified|unmapped|unintegrated|ungrouped|no[ _](blast )?hits?"
     r"|others?|root|\?+"
 )
 _UNASSIGNED = re.compile(
     rf"(\w+__)?({_NO_NAME})([;|]\s*(\w*__)?(\w*({_NO_NAME}|_none)|NA)?)*"
-    r"|mapped_(unclassified|filtered)|(cannot be assigned|belong) to a .*",
+    r"|mapped_(unclassified|filtered)|reads_unmapped|motu\S*_unassigned"
+    r"|(cannot be assigned|belong) to a .*",
     re.I,
 )
 _PLACEHOLDER = re.compile(

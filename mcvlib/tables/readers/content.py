@@ -29,6 +29,7 @@ class Content:
     taxonomy: pd.DataFrame | None = None
     metadata: Annotations | pd.DataFrame | None = None
     free_form: bool = False  # whether people may have added rows and columns of their own
+    ranks: pd.Series | None = None  # each taxon's rank, where a column states it
     stacked: bool = False  # whether one rank was taken from among others
     unassigned: tuple[str, ...] = ()  # bins that their ids alone do not show
     notes: list[str] = field(default_factory=list)

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import compress, takewhile
 
 import numpy as np
+import pandas as pd
 
 from mcvlib._utils.checks import key, listing
 from mcvlib._utils.spelling import option
@@ -116,6 +118,12 @@ def _plain(sheet: Sheet, name: str, hints: Hints) -> Content:
             content.taxonomy = sheet.words(lineage, ids).set_axis(["taxonomy"], axis=1)
         elif ranks:
             content.taxonomy = sheet.words(ranks, ids)
+        if stated := [c for c in text if keys[c] in ("rank", "taxrank")]:
+            content.ranks = pd.Series(sheet.text(stated[0]), ids).str.lower()
+            if "name" in keys and content.taxonomy is None:
+                names = pd.Series(sheet.text(keys.index("name")), ids)
+                by_rank = {r: names.where(content.ranks == r) for r in content.ranks.unique()}
+                content.taxonomy = taxonomy.within(pd.DataFrame(by_rank))
         content.unassigned = taxonomy.bins_by_number(corner, ids)
     else:
         facts = sheet.words(sorted({*sample_facts, *text}), ids)
@@ -131,8 +139,11 @@ def _plain(sheet: Sheet, name: str, hints: Hints) -> Content:
     values = sheet.values(
         columns, ids, hints.kind != "reads", sparse=_are_finest_first(keys, ranks)
     )
-    values = strays.without_summaries(values, notes) if hints.kind == "reads" else values
+    if hints.kind == "reads":
+        values = strays.without_summaries(values, notes)
     content.counts = values.T if axis == "rows" else values
+    if hints.kind != "reads":
+        content.counts = strays.without_named_summaries(content.counts, notes)
     return content
 
 
@@ -194,13 +205,12 @@ def _row_ids(sheet: Sheet, hints: Hints, notes: list[str]) -> tuple[list[str], s
     is_id_column = names_taxa(header[1]) or names_samples(header[1]) or sheet.is_text(1)
     if not corner and sheet.has_row_names() and is_id_column and len(set(second)) == len(second):
         return second, header[1], columns[2:]
-    if len(set(first) - {""}) < len(first) and not names_taxa(
-        corner
-    ):  # The ids may stand further in.
-        for column, heading in enumerate(header):
-            is_id = names_taxa(heading) and not taxonomy.has_ranks([heading])
-            if is_id and len(set(words := sheet.text(column))) == len(first):
-                return words, heading, [c for c in columns if c != column]
+    if (
+        len(set(first) - {""}) < len(first)
+        and not names_taxa(corner)
+        and (inner := _inner_ids(sheet, names_taxa))
+    ):
+        return inner
 
     # Numbers in the first line or column may be ids, or counts in a table that has no ids.
     if not (names_taxa(corner) or _ID_HEADING.fullmatch(key(corner))):
@@ -209,10 +219,12 @@ def _row_ids(sheet: Sheet, hints: Hints, notes: list[str]) -> tuple[list[str], s
                 f"Its first line ({listing(header, 4)}) looks like counts. Add a header of ids or, "
                 "if these are the ids, write 'id' in the first cell."
             )
-        if all(map(is_number, first)) and _in_series(corner, header[1]):
-            notes.append("The rows have no ids, so they were numbered from 1.")
-            return [str(row + 1) for row in range(len(first))], "", columns
         if all(map(is_number, first)) and not _are_ids(first, corner, header[1:], hints):
+            if inner := _inner_ids(sheet, lambda each: names_taxa(each) or names_samples(each)):
+                return inner
+            if _in_series(corner, header[1]) and not sheet.described(columns):
+                notes.append("The rows have no ids, so they were numbered from 1.")
+                return [str(row + 1) for row in range(len(first))], "", columns
             raise ValueError(
                 f"Its first column, {corner!r} ({listing(first, 3)}), looks like counts. Add a "
                 "column of ids before it or, if these are the ids, head it 'id'."
@@ -226,6 +238,18 @@ def _row_ids(sheet: Sheet, hints: Hints, notes: list[str]) -> tuple[list[str], s
     taken = Counter(first)
     ids = [r[0] if r[0] and taken[r[0]] == 1 else ";".join(filter(None, r[::-1])) for r in levels]
     return [each or "Unassigned" for each in ids], "", columns[1:]
+
+
+def _inner_ids(
+    sheet: Sheet, is_heading: Callable[[str], bool]
+) -> tuple[list[str], str, list[int]] | None:
+    """As `_row_ids`, from a later column with such a heading, and another word in each row."""
+    for column, heading in enumerate(sheet.header):
+        if is_heading(heading) and not taxonomy.has_ranks([heading]):
+            words = sheet.text(column)
+            if len(set(words)) == len(words):
+                return words, heading, [c for c in range(len(sheet.header)) if c != column]
+    return None
 
 
 def _are_ids(numbers: list[str], corner: str, across: list[str], hints: Hints) -> bool:

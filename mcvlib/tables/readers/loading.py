@@ -164,7 +164,7 @@ def _table(
         content = sources.read_object(source, name, hints)
     else:
         content = sources.read_files(paths or [own["counts"]], hints, sheet)
-    if hints.kind == "reads" and profiles.is_stacked(content.counts):
+    if hints.kind == "reads" and profiles.is_stacked(content):
         content = profiles.one_rank(content, rank)
     if stated and content.taxa_in not in ("", stated):
         raise ValueError(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mcvlib._utils.checks import listing
 from mcvlib.tables import headings, matrix, taxonomy
+from mcvlib.tables.metadata import refuse_respellings
 from mcvlib.tables.orientation import Hints, names_samples, names_taxa, orient
 from mcvlib.tables.readers import files
 from mcvlib.tables.readers.content import Annotations, Content
@@ -22,6 +23,9 @@ def read(sheet: Sheet, hints: Hints) -> Content | None:
     if sheet.keys[sample].startswith("file"):
         short = {each: files.stem(PurePosixPath(each)) for each in samples.unique()}
         samples = samples.map(short) if len(set(short.values())) == len(short) else samples
+    refuse_respellings(samples.rename(sheet.header[sample]))
+    if len(names) == 1:
+        refuse_respellings(taxa.rename(sheet.header[names[0]]))
     for column in [*names[1:], None]:  # Another id may tell namesakes apart.
         repeated = pd.concat([samples, taxa], axis=1).duplicated()
         if repeated.any() and column is not None:

@@ -84,12 +84,13 @@ def _kraken(sheet: Sheet, samples: dict[int, str]) -> Content:
     return Content(_samples(sheet, samples, list(filter(None, lineages))), "a Kraken report")
 
 
-def is_stacked(counts: matrix.Cells) -> bool:
+def is_stacked(content: Content) -> bool:
     """Whether clades stand beside their own members, so that reads are counted many times.
 
     QIIME's `Bacteria;Firmicutes` may stand beside its classes too, but holds only the reads that
     got no further. A clade that includes its members is never the smaller.
     """
+    counts = content.counts
     position = {taxon: place for place, taxon in enumerate(counts.columns.tolist())}
     for separator, least_share in (("|", 0.0), (";", 0.9)):
         parents = {t: t.rpartition(separator)[0] for t in position if separator in t}
@@ -104,8 +105,10 @@ def is_stacked(counts: matrix.Cells) -> bool:
     # With lineages cut to their last names, the broadest rank still covers each of the others.
     names = [t for t in position if taxonomy.is_lineage(t) and not re.search("[|;]", t)]
     ranks = np.array(taxonomy.last_ranks(names))
+    if content.ranks is not None:
+        names, ranks = list(position), content.ranks.reindex(counts.columns).to_numpy()
     places, values = np.array([position[name] for name in names]), matrix.array(counts)
-    sums = [values[:, places[ranks == r]].sum(axis=1) for r in taxonomy.RANKS if r in ranks]
+    sums = [values[:, places[ranks == r]].sum(axis=1) for r in taxonomy.ORDER if r in set(ranks)]
     return len(sums) > 2 and all((each <= sums[0] * 1.001).all() for each in sums)
 
 
@@ -118,7 +121,9 @@ def one_rank(content: Content, rank: str | None) -> Content:
             "Keep only the rows without '|', or only those with it."
         )
     ranks = np.array(taxonomy.last_ranks(taxa))
-    unassigned = np.array([taxonomy.is_unassigned(taxon) for taxon in taxa])
+    if content.ranks is not None:
+        ranks = content.ranks.reindex(taxa).to_numpy()
+    unassigned = np.array([taxonomy.is_unassigned(t) or t in content.unassigned for t in taxa])
     present = [each for each in taxonomy.ORDER if each in ranks[~unassigned]]
     if present[-1] in taxonomy.LEVELS and str(rank).lower() not in taxonomy.LEVELS:
         raise ValueError(

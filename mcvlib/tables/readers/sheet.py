@@ -9,7 +9,7 @@ import pandas as pd
 
 from mcvlib._utils.checks import counted, faulty_cell, key, listing
 from mcvlib.tables.metadata import GAP
-from mcvlib.tables.orientation import names_taxa
+from mcvlib.tables.orientation import names_samples, names_taxa
 from mcvlib.tables.readers import numbers
 from mcvlib.tables.readers.cells import Grid
 from mcvlib.tables.taxonomy import is_unassigned
@@ -110,11 +110,12 @@ class Sheet:
         codes = self._codes(columns)
         step = len(codes) // _ROWS_SAMPLED + 1
         some, place = np.unique(codes[::step], return_inverse=True)
+        place = place.reshape(codes[::step].shape)
         is_number = np.array(
             [numbers.is_number(word) for word in self.grid.words[some]], dtype=bool
         )
         found = []
-        for at in np.flatnonzero(is_number[place].reshape(codes[::step].shape).mean(axis=0) < 0.5):
+        for at in np.flatnonzero(is_number[place].sum(axis=0) < len(place) / 2):
             words = self.grid.words[codes[:, at][codes[:, at] != 0]]
             worded = not all(_NO_FACT.fullmatch(w) or numbers.is_number(w) for w in set(words))
             if worded and sum(map(numbers.is_number, words)) <= 0.1 * len(words):
@@ -163,7 +164,11 @@ class Sheet:
         lookup[used] = numbers.parse(self.grid.words[used], self.grid.delimiter)
         if has_blanks and not gaps:
             used[0] = True
-            if sparse or (not (lookup == 0).any() and self._are_zeros(codes == 0, columns)):
+            blank = codes == 0
+            are_many = blank.sum() >= _LEAST_BLANKS and blank.mean() >= _LEAST_BLANK_SHARE
+            is_cut = self.grid.lengths[self.rows].min() <= self.columns[columns[-1]]
+            are_meant = sparse or (are_many and not (lookup == 0).any())
+            if are_meant and not (is_cut and self.grid.delimiter):
                 lookup[0] = 0
                 self.notes.append("Took the empty cells for zeros.")
         if (faulty := used & ~np.isfinite(lookup)).any():
@@ -175,13 +180,6 @@ class Sheet:
         for block in _blocks(codes):
             lookup.take(codes[block], out=values[block], mode="clip")
         return pd.DataFrame(values, index=ids, columns=names, copy=False)
-
-    def _are_zeros(self, blank: np.ndarray, columns: Positions) -> bool:
-        """Whether empty cells are too many for slips, and do not come of lines cut short."""
-        cut = (
-            self.grid.delimiter and self.grid.lengths[self.rows].min() <= self.columns[columns[-1]]
-        )
-        return not cut and blank.sum() >= _LEAST_BLANKS and blank.mean() >= _LEAST_BLANK_SHARE
 
     def _codes(self, columns: Positions) -> np.ndarray:
         rows, wanted = _as_run(self.rows), _as_run(self.columns[np.asarray(columns, dtype=int)])
@@ -227,10 +225,15 @@ def _without_margins(grid: Grid, filled: np.ndarray, extents: np.ndarray, left: 
                 names_taxa(starts[row]) and extents[row] >= width
             ):
                 return False
-            if is_prose[row] and not _ID_HEADING.fullmatch(starts[row][1:].strip() or "?"):
-                is_last = rows[rows > row][0] == plain[0]
+            if not _ID_HEADING.fullmatch(starts[row][1:].strip() or "?"):
+                is_last = rows[rows > row][0] == plain[0] if row < plain[0] else True
                 is_wider = extents[row] > extents[plain].max()
-                if grid.delimiter not in ("\t", "") or not is_last or is_wider or is_header(plain):
+                if names_taxa(starts[plain[0]]) or names_samples(starts[plain[0]]):
+                    return True
+                is_doubted = grid.delimiter not in ("\t", "") or not is_last or is_wider
+                if (is_prose[row] and is_doubted) or (
+                    (is_prose[row] or is_wider) and is_header(plain)
+                ):
                     return True
             return extents[row] < width
         if extents[row] == left + 1 or (filled[row] <= 2 and extents[row] < width - 1):

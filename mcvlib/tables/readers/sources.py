@@ -196,11 +196,13 @@ def _merged(contents: list[Content], paths: list[Path]) -> Content:
     if counts.index.nunique() == 1:  # The tool gave every sample the same name.
         counts.index = list(map(files.stem, paths))
     known = [each.taxonomy for each in contents if each.taxonomy is not None]
+    stated = [each.ranks for each in contents if each.ranks is not None]
     return replace(
         first,
         counts=counts,
         kind=f"{len(contents):,} files, each {kinds[0]}",
         taxonomy=pd.concat(known).groupby(level=0).first() if known else None,
         metadata=None,
+        ranks=pd.concat(stated).groupby(level=0).first() if stated else None,
         unassigned=tuple({taxon for each in contents for taxon in each.unassigned}),
     )

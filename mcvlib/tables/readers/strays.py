@@ -53,6 +53,14 @@ def without_summaries(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return values
 
 
+def without_named_summaries(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Without the samples called Total, Mean or the like. A measurement may well be a total."""
+    gone = [n for n in values.index if _TOTAL.fullmatch(key(n)) or _STATISTIC.fullmatch(key(n))]
+    if gone:
+        notes.append(f"Left out what sums up the samples: {listing(gone)}.")
+    return values.drop(index=gone)
+
+
 def without_metadata(counts: Any, metadata: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Without the columns that the metadata holds too, by name and by value."""
     numbers = {key(name): column for name, column in metadata.select_dtypes("number").items()}

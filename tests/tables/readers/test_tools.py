@@ -20,6 +20,10 @@ TABLES = {
     "any text, anywhere": "id,a,best hit,b,remark\nOtu1,1,AB12,2,\nOtu2,3,CD34,4,odd\n",
     "taxpasta": "taxonomy_id,name,rank,a,b\n7,Dorea,genus,1,2\n8,Rothia,genus,3,4\n",
     "mOTUs": "# call\n#consensus_taxonomy,NCBI_tax_id,a,b\nA [m_1],5,1,2\nB [m_2],NA,3,4\n",
+    "mOTUs 4": "#tool=4,database=4,mode=x,values=counts\nmOTU,Taxonomy,a,b\nm_1,d__A;p__B,1,2\n"
+    "m_2,d__A;p__C,3,4\n",
+    "ranks in a stack": "taxonomy_id,name,rank,a,b\n2,A,phylum,4,6\n5,B,genus,4,6\n"
+    "7,B c,species,1,2\n8,B d,species,3,4\n",
     "FROGS": "#comment,blast_taxonomy,blast_perc_identity,blast_evalue,observation_name,"
     "observation_sum,a,b\nno data,A;B;C,99.1,0,Cluster_1,3,1,2\n"
     "no data,A;B;D,multi-identity,no data,Cluster_2,7,3,4\n",
@@ -38,6 +42,8 @@ TABLES = {
     "melt": "Var1,Var2,value\nOtu1,a,1\nOtu2,a,3\nOtu1,b,2\nOtu2,b,4\n",
     "MetaPhlAn with GTDB": "#mpa_v1\nclade_name,a,b\nd__A,4,6\nd__A;g__B,1,2\nd__A;g__,3,4\n"
     "d__A;g__B;s__B c,1,2\nd__A;g__;s__,3,4\n",
+    "ids last": "a,b,Genome\n1,2,x\n3,4,y\n",
+    "a phage is no fact": "taxon,a,b\nPhage,1,2\nSage,3,4\n",
     "HUMAnN": "# Pathway,a,b\nPWY-1,1,2\nPWY-2,3,4\n",
     "comments": "# one,two,three\n# 1,2,3,4,5\n#OTU ID,a,b\n# as,wide,too\nOtu1,1,2\n#much,wider,"
     "than,the,table\n#no,space,here\nOtu2,3,4\n# 5,6,7\n",
@@ -116,6 +122,25 @@ def test_richness_is_found_under_any_name(load):
     counts = pd.DataFrame(np.tril(np.full((5, 5), 20)), list("abcde"), list("vwxyz"))
     table = load(counts.assign(Artenzahl=[1, 2, 3, 4, 5]).to_csv(), taxa="columns")
     assert list(table.counts) == list("vwxyz")
+
+
+def test_a_long_table_that_spells_a_sample_in_two_ways(load):
+    with pytest.raises(ValueError, match="'a', 'A'"):
+        load(TABLES["taxpasta, long"].replace("3,a", "3,A"))
+
+
+def test_measurements_keep_what_reads_would_lose(load):
+    text = "sample,site,pH,Total,urea\na,gut,6,-1,NA\nb,skin,7,2,\nMean,,6.5,0.5,\n"
+    table = load(text, kind="measurements")
+    np.testing.assert_array_equal(table.counts, [[6, -1, np.nan], [7, 2, np.nan]])
+    assert table.metadata.to_dict("list") == {"site": ["gut", "skin"]}
+    with pytest.raises(ValueError, match=r"holds '<LOD'.*Write 0 for a value below detection"):
+        load(text.replace("7", "<LOD"), kind="measurements")
+
+
+def test_names_and_ranks_beside_numbers_give_labels(load):
+    assert load(TABLES["taxpasta"]).labels.tolist() == ["Dorea 7", "Rothia 8"]
+    assert load(TABLES["ranks in a stack"], rank="genus").counts.to_dict("list") == {"5": [4, 6]}
 
 
 def test_presences_are_noted(load):
