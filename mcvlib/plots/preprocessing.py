@@ -37,8 +37,8 @@ def depths(
     """The reads in each sample, with the filter's cut."""
     samples = prepare(data, recipe=recipe)
     figure, ax = canvas(ax)
-    reads = samples.table.counts.sum(axis=1)
-    if not samples.recipe.needs_counts:
+    reads = samples.table.depths(samples.blocks[0].name)
+    if not (samples.recipe.needs_counts and samples.blocks[0].depth):
         caption(ax, "Sequencing depth")
         say(ax, "These values are not counts,\nso samples have no depth.")
         return figure
@@ -64,7 +64,7 @@ def prevalence(
     """The share of the kept samples in which each taxon is present, with the filter's cut."""
     samples = prepare(data, recipe=recipe)
     figure, ax = canvas(ax)
-    share = (samples.table.counts.loc[samples.ids] != 0).mean()
+    share = samples.table.prevalence(samples.ids)
     kept, cut = share.index.isin(samples.taxa), samples.recipe.min_prevalence
     top = 1 - 1e-6  # A taxon that is present everywhere belongs in the last bin, not beyond it.
     _histogram(

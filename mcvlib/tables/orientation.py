@@ -79,7 +79,7 @@ def orient_frame(
 ) -> tuple[str, str]:
     """As `orient`, but a DataFrame has samples in rows unless something suggests otherwise.
 
-    Sparse columns do, since biom's ``to_dataframe`` gives them, with taxa in rows.
+    ``sparse``: it is stored as biom's ``to_dataframe`` stores it, which puts taxa in rows.
     """
     if hints.taxa:
         return hints.taxa, "as stated"
@@ -87,6 +87,7 @@ def orient_frame(
     numbered = share(columns, _NUMBERED_SAMPLE.match) > 0.5 >= share(rows, _NUMBERED_SAMPLE.match)
     named = share(rows, LATIN.match) > 0.5 >= share(columns, LATIN.match)
     positions = all(map(str.isdigit, rows)) and max(map(int, rows), default=0) < 10 * len(rows)
+    sparse = sparse and share(rows, _NUMBERED_SAMPLE.match) <= 0.5
     if votes or sparse or named or (numbered and not positions):
         return _verdict(votes, rows, columns)
     return "columns", "as usual"

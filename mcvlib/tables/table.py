@@ -15,6 +15,7 @@ from mcvlib._utils.views import COLUMNS, ROWS, view
 from mcvlib.tables import headings, ids, matrix, terms
 from mcvlib.tables import metadata as samples
 from mcvlib.tables import taxonomy as lineages
+from mcvlib.tables.nicknames import labels
 from mcvlib.tables.orientation import Hints, orient_frame
 from mcvlib.tables.times import as_numbers
 
@@ -196,7 +197,7 @@ class Table:
     @cached_property
     def labels(self) -> pd.Series:
         """A short, unique and readable label for each taxon id."""
-        return lineages.labels(self.taxonomy, self.parts)
+        return labels(self.taxonomy, self.parts)
 
     def is_reads(self) -> np.ndarray:
         """For each taxon, whether it is reads and not a measurement."""
@@ -209,6 +210,11 @@ class Table:
         return pd.Series(
             (values if inside.all() else values[:, inside]).sum(axis=1), self.cells.index
         )
+
+    def prevalence(self, sample_ids: Iterable[str]) -> pd.Series:
+        """For each taxon, the share of these samples in which it is neither zero nor missing."""
+        values = matrix.array(self.cells)[self.cells.index.isin(list(sample_ids))]
+        return pd.Series((abs(values) > 0).sum(axis=0) / values.shape[0], self.cells.columns)
 
     def values(self, sample_ids: Iterable[str], nodes: Iterable[str]) -> pd.DataFrame:
         """These samples x these taxa or variables, dense however the table is held."""
@@ -410,8 +416,9 @@ def _oriented(
     )
     rows, columns = (list(map(str, axis.tolist())) for axis in (counts.index, counts.columns))
     sparse = isinstance(counts, pd.DataFrame) and matrix.has_sparse_columns(counts)
+    as_biom = sparse and counts.index.dtype.kind not in "iu"
     axis, reason = orient_frame(
-        str(counts.index.name), rows, columns, sparse, Hints(taxa, samples, named)
+        str(counts.index.name), rows, columns, as_biom, Hints(taxa, samples, named)
     )
     if axis == "columns":
         return counts, []

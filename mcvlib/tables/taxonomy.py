@@ -1,6 +1,5 @@
-"""Lineages as the field's tools write them, and readable labels for taxa."""
+"""Lineages as the field's tools write them."""
 
-import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -28,7 +27,6 @@ LINEAGE_HEADINGS = {
 }
 SEQUENCE = re.compile(r"[ACGTUN]{30,}", re.I)
 HASH = re.compile(r"[0-9a-f]{32,64}")
-LABEL_WIDTH = 44
 UNRANKED = (
     "Lineages with no prefixes and over seven levels do not say their ranks, which are called "
     "level1, level2 and so on. To name them, give a taxonomy with a column per rank."
@@ -38,11 +36,11 @@ _RANK_OF_PREFIX = dict(zip("dkpcofgst", RANKS, strict=True)) | {"sk": "domain", 
 _PREFIX = re.compile(r"(sk|[dkpcofgstx])(?:__|:)|(?:D_|level)\d+__")
 _MINOR_PREFIX = re.compile(r"[a-z]{2,3}__")  # such as UNITE's sh__ and RESCRIPt's cs__
 _DOMAIN = re.compile(r"(Bacteria|Archaea|Eukaryota|Viruses|Fungi|Root|cellular organisms);")
-_SEPARATOR = re.compile(r"[;|]|,\s*(?=[dkpcofgst](?:__|:))")
+SEPARATOR = re.compile(r"[;|]|,\s*(?=[dkpcofgst](?:__|:))")
 _CONFIDENCE = re.compile(r"(\(\d+(\.\d+)?\)|\s*\[\d+(\.\d+)?%\])$")
 _NO_NAME = (
-    r"unassigned|unclassified|unknown|unidentified|unmapped|unintegrated|ungrouped|no[ _](blast )?hits?"
-    r"|others?|root|\?+"
+    r"unassigned|unclassified|unknown|unidentified|unmapped|unintegrated|ungrouped"
+    r"|no[ _](blast )?hits?|others?|root|\?+"
 )
 _UNASSIGNED = re.compile(
     rf"(\w+__)?({_NO_NAME})([;|]\s*(\w*__)?(\w*({_NO_NAME}|_none)|NA)?)*"
@@ -61,7 +59,6 @@ _ENDING = re.compile(
     r"|(?P<family>[A-Z][a-z]+aceae)"
 )
 _AGREEMENT = 0.8  # the share of a root's lineages that must agree on an unusual layout
-_VAGUE = re.compile(r"uncultured|unidentified|(.*[ _])?metagenome|ambiguous|incertae|sp\.?$", re.I)
 
 
 def is_lineage(text: str) -> bool:
@@ -103,7 +100,7 @@ def _read_level(text: str) -> tuple[str | None, str | None]:
 
 
 def _levels(lineage: str) -> list[tuple[str | None, str | None]]:
-    levels = _SEPARATOR.split(re.sub(r"^Root[^;]*;", "", lineage.strip().rstrip(";")))
+    levels = SEPARATOR.split(re.sub(r"^Root[^;]*;", "", lineage.strip().rstrip(";")))
     return [(None, None) if _is_minor(text.strip()) else _read_level(text) for text in levels]
 
 
@@ -288,58 +285,11 @@ def matching(taxonomy: pd.DataFrame, query: str) -> pd.Index:
     wanted = plain(name for _, name in _levels(query)) or plain([query])
     lineages = zip(taxonomy.index, named_levels(taxonomy), strict=True)
     return taxonomy.index[
-        [wanted <= plain([taxon, *names.values(), _species(names)]) for taxon, names in lineages]
+        [wanted <= plain([taxon, *names.values(), binomial(names)]) for taxon, names in lineages]
     ]
 
 
-def _species(names: dict[str, str]) -> str | None:
+def binomial(names: dict[str, str]) -> str | None:
     """The binomial, which Greengenes and DADA2 split over two ranks."""
     species, genus = names.get("species"), names.get("genus")
     return f"{genus} {species}" if species and genus and species[0].islower() else species
-
-
-def _label(taxon: str, names: dict[str, str], finest: str | None) -> str:
-    names = {rank: name for rank, name in names.items() if not _VAGUE.match(name)}
-    if binomial := _species(names):
-        names["species"] = binomial
-    name = next(reversed(names.values()), "")
-    name = name if name == taxon else name.replace("_", " ")
-    if name and (is_lineage(taxon) or taxon.split(";")[-1] in names.values()):
-        return name if finest in names or LEVELS[0] in names else f"{name} (unclassified)"
-    if is_unassigned(taxon):
-        return _SEPARATOR.split(taxon)[0]
-    if SEQUENCE.fullmatch(taxon):  # QIIME 2 and ampliseq know a sequence by its MD5
-        taxon = hashlib.md5(taxon.encode(), usedforsecurity=False).hexdigest()
-    if HASH.fullmatch(taxon):
-        return f"{name[: LABEL_WIDTH - 7] or 'ASV'} {taxon[:6]}"
-    if not name or name.casefold() in taxon.replace("_", " ").casefold():
-        return taxon
-    return f"{name[: max(LABEL_WIDTH - len(taxon) - 1, 20)]} {taxon}"
-
-
-def _full_labels(taxonomy: pd.DataFrame, part: str) -> list[str]:
-    finest = next((r for r in reversed(RANKS) if r in taxonomy and taxonomy[r].notna().any()), None)
-    lineages = zip(taxonomy.index, named_levels(taxonomy), strict=True)
-    return [_label(taxon.removesuffix(f" ({part})"), names, finest) for taxon, names in lineages]
-
-
-def labels(taxonomy: pd.DataFrame, parts: pd.Series | None = None) -> pd.Series:
-    """A short, unique label per taxon: its finest name, with enough of its id to trace it.
-
-    A label that occurs in several of the ``parts`` of a joined table gets its part's name.
-    """
-    parts = pd.Series("", taxonomy.index) if parts is None else parts
-    full = pd.Series("", taxonomy.index)
-    for part in parts.unique():
-        full[parts == part] = _full_labels(taxonomy[parts == part], part)
-    if parts.nunique() > 1:
-        full = full.mask(parts.groupby(full).transform("nunique") > 1, full + " (" + parts + ")")
-    short = [text if len(text) <= LABEL_WIDTH else f"{text[:30]}…{text[-13:]}" for text in full]
-    taken, repeats = set(short), Counter(short)
-    numbers: Counter[str] = Counter()
-    for position, text in enumerate(short):
-        while repeats[text] > 1 and short[position] in taken:
-            numbers[text] += 1
-            short[position] = f"{text} #{numbers[text]}"
-        taken.add(short[position])
-    return pd.Series(short, index=taxonomy.index, name="label")

@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 import mcvlib as mcv
-from mcvlib.tables import taxonomy
+from mcvlib.tables import nicknames, taxonomy
 
 
 def labels(*ids):
-    return taxonomy.labels(taxonomy.from_ids(pd.Index(ids))).tolist()
+    return nicknames.labels(taxonomy.from_ids(pd.Index(ids))).tolist()
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_labels(taxon, label):
 def test_labels_are_short_and_unique():
     made = labels("g__A", "k__B;g__A", "A #1", "x" * 40 + "1" + "y" * 40, "x" * 40 + "2" + "y" * 40)
     assert len(set(made)) == 5
-    assert max(map(len, made)) <= taxonomy.LABEL_WIDTH + 3
+    assert max(map(len, made)) <= nicknames.LABEL_WIDTH + 3
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,15 @@ def test_numbered_batches_are_levels(name, levels, each):
     assert np.array_equal(table_of(numbers, name).design(), lettered)
 
 
+def test_numbered_batches_give_the_network_of_lettered_ones():
+    counts, batch = mcv.simulate(samples=90, taxa=15).table.counts, np.arange(90) % 3 + 1
+    counts.iloc[batch == 2, :5] *= 6
+    facts = pd.DataFrame({"a": batch, "b": [f"b{each}" for each in batch]}, counts.index)
+    numbered, lettered = (mcv.infer(mcv.Table(counts, metadata=facts, covariates=c)) for c in "ab")
+    assert len(lettered.edges)
+    pd.testing.assert_frame_equal(numbered.edges, lettered.edges)
+
+
 @pytest.mark.parametrize("values", [list(range(20, 60)) * 5, [0.5, 1, 2] * 9, [9, 20, 9, 40]])
 def test_quantities_stay_one_term(values):
     assert table_of(values).design()["x"].tolist() == values

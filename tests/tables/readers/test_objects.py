@@ -121,6 +121,7 @@ def test_a_sparse_table_behaves_as_the_dense_one(monkeypatch):
     kept = mcv.load(held)
     assert isinstance(kept.cells, matrix.Sparse)
     assert isinstance(mcv.Table(held.to_dataframe()).cells, matrix.Sparse)
+    assert kept.prevalence(names[1][:9]).tolist() == (values[:, :9] > 0).mean(axis=1).tolist()
     assert kept.counts.sum().to_dict() == dense.counts.sum().to_dict()
     for change in (
         lambda table: table,
