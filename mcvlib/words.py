@@ -15,6 +15,7 @@ from mcvlib.evaluation.comparison import Comparison
 from mcvlib.evaluation.study import Study
 from mcvlib.methods import METHODS, Method
 from mcvlib.network import Network
+from mcvlib.tuning.outlook import FALSE_SHARE
 
 REPRODUCIBLE = 0.8  #: the selection frequency from which an edge is called reproducible
 FEW_SIGHTINGS = 10  #: in fewer samples than this, one or two of them can make a taxon's edges
@@ -30,11 +31,14 @@ _WAYS = {
 def network(result: Network) -> str:
     """The number of edges, by sign."""
     edges, name = result.edges, sentence(title(result.method))
-    among = f"among {len(result.taxa):,} taxa"
+    tables = result.taxa["table"].nunique() if "table" in result.taxa else 1
+    among = f"among {len(result.taxa):,} {'taxa' if tables == 1 else 'nodes'}"
     if edges.empty:
         return f"{name} finds no edges {among}: the network is empty."
     counts = {word: (edges["sign"] == sign).sum() for sign, word in _SIGNS.items()}
     signs = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+    if tables > 1:
+        signs += f"; {edges['between'].sum():,} between tables"
     return f"{name} finds {counted(len(edges), 'edge')} {among} ({signs})."
 
 
@@ -147,6 +151,20 @@ def confidence(result: Network) -> str:
         f"Of the {counted(len(result.edges), 'edge')}, {count:,} come{'s' * (count == 1)} back in "
         f"at least {REPRODUCIBLE:.0%} of subsamples."
     )
+
+
+def false_edges(result: Network) -> str:
+    """The estimated share of false edges, and how many pairs have a small q, edges or not."""
+    if result.candidates.empty:
+        return f"The pairs of {title(result.method)} have no q-values."
+    sure, limit = result.candidates[result.candidates["q"] <= FALSE_SHARE], f"q <= {FALSE_SHARE}"
+    if result.edges.empty:
+        if sure.empty:
+            return f"No pair has {limit}."
+        return f"Taken singly, {counted(len(sure), 'pair has', 'pairs have')} {limit}."
+    share = f"about {result.false_share:.0%}" if result.false_share >= 0.01 else "under 1%"
+    count = counted(sure["in_network"].sum(), "edge has", "edges have")
+    return f"The estimated share of false edges is {share}, and {count} {limit}."
 
 
 def title(method: str) -> str:

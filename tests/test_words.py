@@ -18,6 +18,15 @@ def test_counts_edges_by_sign_and_names_the_strongest(network_of):
     assert words.overlap(other, network) == "Mine has 1 edge and the LASSO 3. They share 1."
 
 
+def test_counts_the_pairs_with_a_small_q_even_without_edges(network_of):
+    candidates = pd.DataFrame({"q": [0.01, 0.1, 0.2], "in_network": [True, False, True]})
+    network = network_of([("a", "b", 0.5), ("a", "c", 0.4)])
+    assert "no q-values" in words.false_edges(network)
+    network = replace(network, candidates=candidates, false_share=0.25)
+    assert words.false_edges(network).endswith("is about 25%, and 1 edge has q <= 0.1.")
+    assert "2 pairs have" in words.false_edges(replace(network, edges=network.edges[:0]))
+
+
 def test_says_where_the_choice_lies_on_the_curve(network_of):
     curve = {"level": [np.inf, 0.5, 0.2], "validation": [1, 0.8, 0.79], "edges": [0, 1, 7]}
     network = replace(network_of([("a", "b", 0.5)]), tuning=pd.DataFrame(curve), level=0.5)

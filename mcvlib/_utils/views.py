@@ -31,7 +31,9 @@ def view(
         shown = table if whole else table.iloc[:ROWS, :COLUMNS]
         if labels is not None:
             shown = shown.assign(**{end: shown[end].map(labels) for end in ("source", "target")})
-        head = "".join(_cell("th", name) for name in [table.index.name or "", *shown.columns])
+        head = _cell("th", table.index.name or "") + "".join(
+            _cell("th", name, left=column.dtype.kind not in "iuf") for name, column in shown.items()
+        )
         body = "".join(
             f"<tr>{_cell('th', name)}{''.join(_cell('td', value) for value in values)}</tr>"
             for name, *values in shown.itertuples(name=None)
@@ -46,10 +48,10 @@ def view(
     return '<div class="tex2jax_ignore mathjax_ignore">\n{}\n</div>'.format("\n".join(parts))
 
 
-def _cell(tag: str, value: object) -> str:
+def _cell(tag: str, value: object, *, left: bool = False) -> str:
     if isinstance(value, bool) or not isinstance(value, Real):
         text = "" if value is None or value is pd.NA else escape(str(value))
-        return f"<{tag}{_LEFT * (tag == 'td')}>{text}</{tag}>"
+        return f"<{tag}{_LEFT * (left or tag == 'td')}>{text}</{tag}>"
     return f"<{tag}>{_number(value)}</{tag}>"
 
 

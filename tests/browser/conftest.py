@@ -12,6 +12,8 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 
+from mcvlib.app.series.course import lab_command
+
 PATIENCE = 120  # seconds, for a machine that runs other tests meanwhile
 
 
@@ -59,7 +61,7 @@ def visit(browser):
 
 @pytest.fixture
 def lab(visit, tmp_path_factory):
-    """Opens a notebook in a JupyterLab that serves its folder, and gives the page."""
+    """Opens a notebook in a JupyterLab that serves its folder, or a folder as `mcv lab` does."""
     pytest.importorskip("jupyterlab", reason="needs JupyterLab, from mcvlib[test]")
     servers = []
 
@@ -70,7 +72,8 @@ def lab(visit, tmp_path_factory):
         (home / "labconfig" / "page_config.json").write_text(json.dumps(quiet))
         folders = {f"JUPYTER_{kind}_DIR": str(home) for kind in ("CONFIG", "DATA", "RUNTIME")}
         command = [
-            *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+            *(lab_command(notebook) if notebook.is_dir() else [sys.executable, "-m", "jupyterlab"]),
+            *("--no-browser", "--allow-root"),
             *("--ip=127.0.0.1", "--port=0", f"--IdentityProvider.token={token}"),
             "--LabApp.extension_manager=readonly",  # The other kind would ask PyPI.
             "--LabApp.expose_app_in_browser=True",
@@ -86,6 +89,8 @@ def lab(visit, tmp_path_factory):
             assert time.monotonic() < deadline, said
             time.sleep(0.1)
         port = json.loads(next(home.glob("jpserver-*.json")).read_text())["port"]
+        if notebook.is_dir():
+            return visit(f"http://127.0.0.1:{port}/?token={token}", **options)
         address = f"http://127.0.0.1:{port}/lab/tree/{quote(notebook.name)}?token={token}"
         page = visit(address, **options)
         page.wait_for_function(

@@ -14,6 +14,7 @@ from mcvlib.training.samples import Samples
 from mcvlib.words import REPRODUCIBLE, joined, sentence, title
 
 FRAGILE = 0.25  #: with a smaller share of reproducible edges, a network is mostly unsteady
+MUCH_FALSE = 1 / 3  #: with a larger share of false edges, there is one for every two true ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,8 @@ class Findings:
         doubts = []
         if words.gain_interval(self.comparison, self.network.method)[1] <= 0:
             doubts.append(f"they do not clearly predict better than {self.baseline}")
+        if self.network.false_share > MUCH_FALSE:
+            doubts.append(f"about {self.network.false_share:.0%} of them may be false")
         if self.reproducible < FRAGILE * len(self.network.edges):
             doubts.append("few of them come back in most subsamples")
         return doubts
@@ -85,9 +88,11 @@ class Findings:
     @property
     def on_network(self) -> str:
         """The headline network, and how sturdy its edges are."""
-        if self.network.edges.empty:
-            return words.network(self.network)
-        return f"{words.network(self.network)} {words.confidence(self.network)}"
+        network = self.network
+        said = [words.network(network), words.false_edges(network)]
+        if network.edges.empty:
+            return " ".join([*said, "The report lists the likeliest pairs, as leads."])
+        return " ".join([*said, words.confidence(network)])
 
     @property
     def on_hubs(self) -> str:
@@ -129,14 +134,16 @@ class Findings:
     def answer(self) -> list[str]:
         """What the report leads with: the verdict, then a paragraph for each finding."""
         network, comparison = self.network, self.comparison
-        found = [self.on_network, *self._on_this_network]
+        found = [self.on_network]
         if len(network.edges) and network.nodes["hub"].any():
-            found.insert(1, self.on_hubs)
+            found.append(self.on_hubs)
         scores = [self.on_methods, *self._on_a_better_method]
         if len(network.edges) and (network.method != comparison.best or not self._a_network_leads):
             scores.insert(0, words.against_depth(comparison, network.method, self.baseline))
         on_conditions = [self.conditions.verdict] if self.conditions else []
-        return [self.verdict, " ".join(found), " ".join(scores), *on_conditions]
+        cautions = [*self.samples.on_kin, *self._on_this_network]
+        paragraphs = [self.verdict, *map(" ".join, (found, cautions, scores)), *on_conditions]
+        return [paragraph for paragraph in paragraphs if paragraph]
 
     @property
     def _on_this_network(self) -> list[str]:
@@ -175,10 +182,10 @@ class Findings:
             "Edges are associations, not interactions. Two taxa may rise together because both "
             "follow diet, site or anything else that was not adjusted for."
         ]
-        if not table.groups:
+        if samples.kin is None and not table.groups:
             limits.append(
-                "Samples were taken to be independent. Where they are not, errors look too low "
-                "and false edges appear."
+                "Samples were taken to be independent. Where they are related in a way that the "
+                "table does not show, errors look too low and false edges appear."
             )
         if recipe.depth:
             limits.append(

@@ -1,12 +1,16 @@
 """The report's tables: as they are saved, and with what the page adds to them."""
 
+from itertools import combinations_with_replacement
+
 import pandas as pd
 
 from mcvlib.app.report.findings import Findings
 from mcvlib.app.report.saving import labelled
 from mcvlib.network import Network
+from mcvlib.words import joined
 
 NAMED = 5  #: taxa named for each module
+FEW_EDGES, LEADS = 20, 48  #: a network with fewer edges is shown with that many further pairs
 
 
 def saved(findings: Findings) -> dict[str, pd.DataFrame]:
@@ -15,6 +19,7 @@ def saved(findings: Findings) -> dict[str, pd.DataFrame]:
     labels = findings.labels
     tables = {
         "edges": labelled(network.edges, labels),
+        "candidates": labelled(network.candidates, labels),
         "nodes": network.nodes,
         "modules": _modules(network),
         "network_summary": network.summary,
@@ -42,11 +47,30 @@ def shown(findings: Findings, tables: dict[str, pd.DataFrame]) -> dict[str, pd.D
         edges = edges.assign(way=edges["sign"].map({1: "positive", -1: "negative", 0: "unsigned"}))
     nodes = nodes.assign(module=nodes["module"].where(nodes["module"] > 0))
     labels = gone["id"].map(findings.labels).where(gone["kind"] == "taxon")
+    further = tables["candidates"][~tables["candidates"]["in_network"]]
+    links = edges[:0]
+    if "between" in edges:
+        ends = [edges[end].map(nodes["table"]) for end in ("source", "target")]
+        edges = edges.assign(tables=[joined(sorted({*pair})) for pair in zip(*ends, strict=True)])
+        nodes, links = nodes.assign(origin=nodes["table"]), _links(edges, nodes["table"])
     return {
         "edges": edges,
+        "leads": further.head(LEADS if len(edges) < FEW_EDGES else 0),
+        "links": links,
         "nodes": nodes.sort_values(["degree", "strength"], ascending=False).reset_index(),
         "set_aside": gone.assign(label=labels.fillna(gone["id"])),
     }
+
+
+def _links(edges: pd.DataFrame, origins: pd.Series) -> pd.DataFrame:
+    """The edges within each table and between each two, even where there are none."""
+    rows = []
+    for pair in combinations_with_replacement(origins.unique(), 2):
+        name = joined(sorted({*pair}))
+        signs = edges.loc[edges["tables"] == name, "sign"]
+        where = f"{'within' if pair[0] == pair[1] else 'between'} {name}"
+        rows.append((where, len(signs), (signs > 0).sum(), (signs < 0).sum()))
+    return pd.DataFrame(rows, columns=["where", "edges", "positive", "negative"])
 
 
 def _modules(network: Network) -> pd.DataFrame:

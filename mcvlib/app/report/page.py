@@ -41,11 +41,13 @@ def write_report(findings: Findings, record: dict[str, Any], folder: Path) -> di
         explorer=_explorer(findings),
         paragraph=methods_paragraph(findings, record),
         weight=METHODS[network.method].weight,
+        direct=METHODS[network.method].direct,
         resampling={"count": SUBSAMPLES, "share": confidence.SHARE},
         witnesses=joined(dict.fromkeys([network.method, *confidence.WITNESSES])),
         rivals=[f"edges_{method}.csv" for method in findings.rivals],
         notebooks=[path.stem for path in sorted(folder.glob("notebooks/*.ipynb"))],
         figures=[path.stem for path in sorted(folder.glob("figures/*.png"))],
+        saved=[path.name for path in sorted(folder.glob("saved/*.zip"))],
         csv_files=[path.name for path in sorted(folder.glob("tables/*.csv"))],
     )
     return {
@@ -89,5 +91,11 @@ def _write_figures(findings: Findings, folder: Path) -> None:
 
 
 def _explorer(findings: Findings) -> str | None:
-    network = findings.network
-    return None if network.edges.empty else plots.interactive(network).html()
+    """The viewer, which opens on the headline network, unless that has nothing to explore."""
+    network, conditions = findings.network, findings.conditions
+    if network.edges.empty:
+        return None
+    rivals = {name: each for name, each in findings.rivals.items() if len(each.edges)}
+    if conditions and not conditions.summary["edges"].any():
+        conditions = None
+    return plots.interactive({network.method: network} | rivals, conditions=conditions).html()

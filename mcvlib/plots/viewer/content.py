@@ -89,6 +89,7 @@ def _with_differences(edges: pd.DataFrame, pairs: np.ndarray) -> pd.DataFrame:
     differing = pd.MultiIndex.from_arrays(np.sort(pairs).T, names=["source", "target"])
     here = pd.MultiIndex.from_arrays(np.sort(edges[["source", "target"]]).T)
     absent = differing[~differing.isin(here)].to_frame(index=False)
+    absent = absent.reindex(columns=edges.columns)  # which must be there without any edge too
     absent = absent.assign(sign=0, loading=False, absent=True, differs=True)
     parts = [edges.assign(differs=here.isin(differing)), absent]
     return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)

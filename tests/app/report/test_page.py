@@ -70,6 +70,7 @@ def test_an_empty_network_is_reported_as_a_result(analysed, tmp_path):
     assert "No network predicts held-out samples clearly better" in results["answer"]
     assert "no edges" in page.blockquote.get_text()
     assert pd.read_csv(tmp_path / "tables" / "edges.csv").empty
+    assert len(page.select("#table-leads tbody tr")) == 12
 
 
 def test_the_gain_is_over_depth_and_names_the_covariates(linked):
@@ -117,6 +118,47 @@ def test_the_lead_doubts_edges_that_seldom_come_back(linked):
     findings, _ = linked
     shaky = replace(findings.network, edges=findings.network.edges.assign(frequency=0.5))
     assert "few of them come back" in replace(findings, network=shaky).answer[0]
+
+
+def test_the_lead_gives_the_share_of_false_edges_and_doubts_a_large_one(linked):
+    findings, _ = linked
+    for share, doubted in ((0.08, False), (0.45, True)):
+        verdict, found, *_ = replace(
+            findings, network=replace(findings.network, false_share=share)
+        ).answer
+        assert f"false edges is about {share:.0%}" in found
+        assert ("45% of them may be false" in verdict) == doubted
+
+
+def test_a_method_has_one_edge_count(linked, tmp_path):
+    findings, _ = linked
+    _, page = written(*linked, tmp_path)
+    rows = page.select("#table-comparison tbody tr")
+    counts = {row.td.get_text(): int(row.select("td")[-1].get_text()) for row in rows}
+    assert counts["lasso"] == len(findings.network.edges)
+    for method in ("pearson", "ggm"):
+        alone = mcv.infer(findings.samples.table, method).edges
+        assert (
+            counts[method]
+            == len(pd.read_csv(tmp_path / f"tables/edges_{method}.csv"))
+            == len(alone)
+        )
+
+
+def test_joined_tables_show_their_edges_within_and_between(analysed, tmp_path):
+    counts = mcv.simulate("band", samples=200, taxa=30).table.counts
+    joined = mcv.join({"bacteria": counts.iloc[:, :15], "fungi": counts.iloc[:, 15:]})
+    findings, record = analysed(joined)
+    results, page = written(findings, record, tmp_path)
+    rows = {
+        row.td.get_text(): int(row.select("td")[1].get_text())
+        for row in page.select("#table-links tbody tr")
+    }
+    between = findings.network.edges["between"].sum()
+    assert list(rows) == ["within bacteria", "between bacteria and fungi", "within fungi"]
+    assert rows["between bacteria and fungi"] == between > 0
+    assert sum(rows.values()) == results["edges"]
+    assert f"{between} between tables" in results["answer"]
 
 
 def test_the_conditions_say_which_pairs_are_listed_and_which_taxa_left_out(analysed, tmp_path):
