@@ -87,9 +87,11 @@ def transforms(
 ) -> Figure:
     """One taxon under each transform, beside a normal curve. By default, the most prevalent."""
     samples = prepare(data, recipe=recipe)
-    labels, values = samples.table.labels[samples.taxa], samples.values[:, : len(samples.taxa)]
-    column = (values != 0).sum(axis=0).argmax() if taxon is None else position(labels, taxon)
-    values = values[:, [column]]
+    labels = samples.table.labels.reindex(samples.taxa).fillna(samples.taxa.to_series())
+    values = samples.values[:, : len(samples.taxa)]
+    present = (values != 0).sum(axis=0) * (samples.block[: len(labels)] == 0)  # in the first table
+    column = present.argmax() if taxon is None else position(labels, taxon)
+    values = values[~np.isnan(values[:, column])][:, [column]]
     names = TRANSFORM_NAMES if values.min() >= 0 else {"scale": TRANSFORM_NAMES["scale"]}
     figure, axes = panels(len(names), size=(3.4, 3.2))
     for ax, (transform, name) in zip(axes, names.items(), strict=True):

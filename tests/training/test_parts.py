@@ -52,3 +52,8 @@ def test_each_part_is_a_block_in_its_own_units(samples):
 def test_a_part_that_leaves_too_little_is_named():
     with pytest.raises(ValueError, match=r"this table \(ITS\) leaves 1"):
         mcv.prepare(mcv.join({"16S": BACTERIA, "ITS": FUNGI.assign(f2=1)}))
+
+
+@pytest.mark.parametrize("draw", ["depths", "prevalence", "transforms"])
+def test_the_filters_plots_take_parts_and_variables(samples, draw):
+    assert getattr(mcv.plots, draw)(samples.table).axes[0].patches
