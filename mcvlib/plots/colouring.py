@@ -52,7 +52,7 @@ def node_values(network: Network, column: Column, verb: str) -> pd.Series:
             twice = listing(column.index[column.index.duplicated()].unique())
             raise ValueError(f"The Series to {verb} by has more than one value for {twice}.")
         column = column.rename(index=str)
-        keys = nodes.index.where(nodes.index.isin(column.index), nodes["label"])
+        keys = nodes.index.where(nodes.index.isin(column.index), nodes["label"].to_numpy())
         if not keys.isin(column.index).any():
             raise ValueError(
                 f"The Series to {verb} by must be indexed by taxon, such as "

@@ -13,7 +13,7 @@ from matplotlib.text import Text
 
 def as_typed(*texts: object, bold: bool = False) -> dict[str, Any]:
     """Options for matplotlib's text, so that these hold no formula and lose no letter."""
-    letters = {ord(letter) for text in texts for letter in str(text) if letter.isprintable()}
+    letters = {ord(letter) for text in texts for letter in str(text) if not letter.isspace()}
     missing = frozenset(letters - _letters(font_manager.findfont(font_manager.FontProperties())))
     options: dict[str, Any] = {"parse_math": False}
     if missing and (families := _families(missing)):

@@ -43,24 +43,27 @@ def fit_width(figure: Figure, width_mm: float) -> Figure:
     # Axis labels keep their size too, so the height shrinks less than the width.
     shrink = width / figure.get_figwidth()
     figure.set_size_inches(width, figure.get_figheight() * max(shrink, math.sqrt(shrink)))
-    whole, taller = (width - MARGIN) * figure.dpi, 0.0
+    whole, taller, titles = (width - MARGIN) * figure.dpi, 0.0, 0.0
     for text in figure.texts:
         wrap(text, whole)
     for ax in figure.axes:
         if not (spec := ax.get_subplotspec()):
             continue
-        room = whole * len(spec.colspan) / spec.get_gridspec().ncols
+        rows, columns = spec.get_gridspec().get_geometry()
+        room = whole * len(spec.colspan) / columns
         if ax.axison:  # The title starts, and the legend is centred, beyond the axis's labels.
             room -= ax.bbox.x0 - cast(Any, ax.get_tightbbox(for_layout_only=True)).x0
         title = ax.get_title("left")
         for child in ax.get_children():
             if isinstance(child, Text) and title and child.get_text() == title:
+                before = child.get_window_extent().height
                 wrap(child, room)
+                titles = max(titles, rows * (child.get_window_extent().height - before))
         wrap(ax.xaxis.label, room)
         if box := ax.get_legend():
             taller = max(taller, _reflow(ax, box, room))
     taller += sum(_reflow(figure, box, whole) for box in list(figure.legends))
-    figure.set_figheight(figure.get_figheight() + taller / figure.dpi)
+    figure.set_figheight(figure.get_figheight() + (taller + titles) / figure.dpi)
     return figure
 
 

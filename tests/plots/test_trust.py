@@ -36,3 +36,20 @@ def test_conditions_mark_what_differs_and_show_names_as_typed(method):
     else:
         marked = len(networks.axes[0].collections[-1].get_segments())
         assert marked == len(result.differing) > 0
+        assert_named_and_renamed(result)
+
+
+def assert_named_and_renamed(result):
+    names = {"_well": "Healthy", r"$\ill$": "Crohn's disease"}
+    figure = plots.conditions(result, names=names, labels=0, width_mm=120)
+    figure.draw_without_rendering()
+    for ax, (old, new) in zip(figure.axes, names.items(), strict=True):
+        assert ax.get_title("left").startswith(f"{new}: {len(result.networks[old].edges)} edges")
+        shown = {text.get_text() for text in ax.artists[0].shown}
+        assert shown == {*result.differing["source"], *result.differing["target"]}
+    key = plots.condition_test(result, names={"_well": "Healthy"}).axes[1].get_legend()
+    assert [text.get_text() for text in key.texts][:2] == [r"$\ill$", "Healthy"]
+    with pytest.raises(ValueError, match="names has 'well', but the conditions are"):
+        plots.conditions(result, names={"well": "Healthy"})
+    with pytest.raises(ValueError, match="same name"):
+        plots.conditions(result, names=dict.fromkeys(names, "All"))
