@@ -15,6 +15,7 @@ import pytest
 from mcvlib.app.series.course import lab_command
 
 PATIENCE = 120  # seconds, for a machine that runs other tests meanwhile
+NO_GPU = ["--disable-gpu"]  # An emulated graphics card is far slower than none.
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,7 @@ def browser():
         pytest.skip("needs Chromium on PATH (on Debian: apt-get install chromium)")
     api.expect.set_options(timeout=PATIENCE * 1000 / 4)
     with api.sync_playwright() as playwright:
-        yield (launched := playwright.chromium.launch(executable_path=program))
+        yield (launched := playwright.chromium.launch(executable_path=program, args=NO_GPU))
         launched.close()
 
 

@@ -43,7 +43,7 @@ class Viewer:
 
     def settle(self):
         self.frame.wait_for_function("window.viewer && !viewer.pending")
-        self.frame.evaluate("viewer.stage.view.ready.then(() => {})")
+        self.frame.evaluate("viewer.stage.settled()")
 
     def layer(self, name):
         self.settle()

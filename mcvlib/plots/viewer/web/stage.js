@@ -39,6 +39,11 @@ class Stage {
     source.data = Object.fromEntries(columns);
   }
 
+  /** Let Bokeh take in new data. Its own `ready` never resolves once it has skipped a frame. */
+  async settled() {
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+  }
+
   /** The drawing as an svg element. */
   toSvg() {
     const text = this.view.export("svg").ctx.get_serialized_svg();

@@ -198,7 +198,7 @@ class Viewer {
 
   async save(format) {
     this.draw();
-    await this.stage.view.ready;
+    await this.stage.settled();
     // Modules that are named in the drawing need no key.
     const tagged = this.stage.named("tags").get_length();
     const entries = keyEntries(this.scene, this.camera).filter(({ tag }) => !(tag && tagged));
