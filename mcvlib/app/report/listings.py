@@ -2,6 +2,7 @@
 
 from itertools import combinations_with_replacement
 
+import numpy as np
 import pandas as pd
 
 from mcvlib.app.report.findings import Findings
@@ -76,8 +77,10 @@ def _links(edges: pd.DataFrame, origins: pd.Series) -> pd.DataFrame:
 def _modules(network: Network) -> pd.DataFrame:
     """One row a module: its taxa, their share of the reads, and its best connected members."""
     nodes = network.nodes.sort_values(["degree", "strength"], ascending=False)
-    rows = [
-        (k, len(part), part["abundance"].sum(min_count=1), ", ".join(part["label"][:NAMED]))
-        for k, part in nodes[nodes["module"] > 0].groupby("module")
-    ]
+    rows = []
+    for k, part in nodes[nodes["module"] > 0].groupby("module"):
+        reads = part.dropna(subset="abundance")
+        # Shares of two tables' reads cannot be added up.
+        share = reads["abundance"].sum() if reads["table"].nunique() == 1 else np.nan
+        rows.append((k, len(part), share, ", ".join(part["label"][:NAMED])))
     return pd.DataFrame(rows, columns=["module", "taxa", "abundance", "best_connected"])
