@@ -17,6 +17,7 @@ from .evaluation.conditions import compare_conditions as compare_conditions
 from .evaluation.confidence import edge_confidence as edge_confidence
 from .evaluation.estimators import GGMNetwork as GGMNetwork
 from .evaluation.estimators import LassoNetwork as LassoNetwork
+from .evaluation.estimators import LatentNetwork as LatentNetwork
 from .evaluation.estimators import PearsonNetwork as PearsonNetwork
 from .evaluation.estimators import SpearmanNetwork as SpearmanNetwork
 from .evaluation.forest_estimator import ForestNetwork as ForestNetwork

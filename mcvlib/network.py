@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 TUNING_COLUMNS = ["level", "subtrain", "validation", "se", "edges"]
 CANDIDATE_COLUMNS = ["source", "target", "weight", "sign", "q", "in_network"]
+GRADIENT_COLUMNS = ["share", "follows", "correlation"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,11 @@ class Network(Result):
         candidates: The likeliest pairs, best first, whether or not they are ``in_network``. Their
             weight is the correlation that q tests: a partial one, unless the method correlates.
         false_share: The estimated share of the edges that are false; NaN without edges.
+        gradients: One row for each hidden gradient, which only ``latent`` finds: its share of the
+            taxa's variance, the metadata column that it follows (empty for none), and their
+            correlation.
+        loadings: Taxa x gradients: how each taxon correlates with each.
+        scores: Samples x gradients: each sample's place on each, in standard deviations.
 
     Example:
         >>> import mcvlib as mcv
@@ -66,6 +72,9 @@ class Network(Result):
         default_factory=lambda: pd.DataFrame(columns=CANDIDATE_COLUMNS)
     )
     false_share: float = np.nan
+    gradients: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=GRADIENT_COLUMNS))
+    loadings: pd.DataFrame = field(default_factory=pd.DataFrame)
+    scores: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __repr__(self) -> str:
         level = f" at level {self.level:.3f}" if np.isfinite(self.level) else ""

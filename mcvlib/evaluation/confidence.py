@@ -11,10 +11,11 @@ from mcvlib._utils.parallel import progress, spread, workers
 from mcvlib.evaluation.arguments import MethodLike, MethodsLike, as_method, as_methods, name_of
 from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.inference import tuned
-from mcvlib.methods import Method
+from mcvlib.methods import Method, Step
 from mcvlib.network import Network
 from mcvlib.tables.table import Table
 from mcvlib.training.folds import INNER_FOLDS
+from mcvlib.training.gradients import net_of
 from mcvlib.training.recipe import Recipe
 from mcvlib.training.samples import Samples
 from mcvlib.training.sets import Training
@@ -61,7 +62,7 @@ def edge_confidence(
             signs = remember(
                 cache if chosen.cacheable else None,
                 lambda: ("confidence", arrays, settings),
-                lambda: _resample(chosen, network.level, train, pairs, subsamples),
+                lambda: _resample(chosen, fitted.step, train, pairs, subsamples),
             )
             for other, witness in witnesses.items():
                 if other != name:
@@ -78,18 +79,16 @@ def edge_confidence(
     return replace(network, edges=edges).made_with(samples.recipe, seed)
 
 
-def _resample(
-    method: Method, level: float, train: Training, pairs: tuple, count: int
-) -> np.ndarray:
+def _resample(method: Method, step: Step, train: Training, pairs: tuple, count: int) -> np.ndarray:
     """Subsamples x pairs: the sign of each edge, or NaN where it was not selected."""
     groups, rng = train.samples.groups, np.random.default_rng(train.seed)
     units = np.unique(groups)
     size = int(SHARE * len(units))
-    tuned = method.level is None and np.isfinite(level)
-    level = method.on_subsample(level, size / len(units), train.recipe) if tuned else np.nan
+    tuned = method.level is None and np.isfinite(step.level)
+    level = method.on_subsample(step.level, size / len(units), train.recipe) if tuned else np.nan
     draws = [np.isin(groups, rng.choice(units, size, replace=False)) for _ in range(count)]
     whole = train.samples, train.folds, train.seed
-    tasks = [(method, level, *whole, rows, pairs) for rows in draws]
+    tasks = [(method, level, step.gradients, *whole, rows, pairs) for rows in draws]
     if method.heavy:
         return np.array([_signs(*task) for task in progress(tasks, "subsamples")])
     return np.array(spread(_signs, tasks, "subsamples"))
@@ -98,6 +97,7 @@ def _resample(
 def _signs(
     method: Method,
     level: float,
+    gradients: int,
     samples: Samples,
     folds: int,
     seed: int,
@@ -105,6 +105,9 @@ def _signs(
     pairs: tuple,
 ) -> np.ndarray:
     train = Training(samples.take(rows), seed, folds)
-    step = refit_at(method, train, level) if np.isfinite(level) else fit(method, train).step
+    if np.isfinite(level):
+        step = refit_at(method, net_of(train, gradients), level)
+    else:
+        step = fit(method, train).step
     signed = step.weights if step.signs is None else step.signs
     return np.where(step.weights[pairs] != 0, np.sign(signed[pairs]), np.nan)

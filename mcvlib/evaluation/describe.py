@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import triu
 
+from mcvlib.evaluation.explanation import gradient_tables
 from mcvlib.methods import Method, Step
 from mcvlib.network import TUNING_COLUMNS, Network
 from mcvlib.training.samples import Samples
@@ -54,6 +55,7 @@ def describe(name: str, method: Method, fit: Fit, samples: Samples) -> Network:
         notes=(*samples.notes, *_limits(fit, samples)),
         candidates=candidates,
         false_share=false_share,
+        **gradient_tables(fit.axes, samples),
     )
 
 

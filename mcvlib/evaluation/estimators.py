@@ -13,7 +13,7 @@ from mcvlib._utils.checks import Seed
 from mcvlib._utils.parallel import workers
 from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.inference import tuned
-from mcvlib.methods import GGM, Lasso, Method, Pearson, Spearman
+from mcvlib.methods import GGM, Lasso, Latent, Method, Pearson, Spearman
 from mcvlib.tables.table import Table, as_table
 from mcvlib.training.adjustment import Rows
 from mcvlib.training.folds import INNER_FOLDS
@@ -143,3 +143,9 @@ class GGMNetwork(NetworkEstimator):
     """Edges from a sparse precision matrix, weighted by partial correlation."""
 
     method = GGM
+
+
+class LatentNetwork(NetworkEstimator):
+    """Edges from the LASSO, net of a few hidden gradients."""
+
+    method = Latent

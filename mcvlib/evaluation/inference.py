@@ -13,8 +13,10 @@ from mcvlib.network import Network
 from mcvlib.tables.table import Table
 from mcvlib.training.filter import prepare
 from mcvlib.training.folds import INNER_FOLDS, check_enough
+from mcvlib.training.gradients import net_of
 from mcvlib.training.recipe import Recipe
 from mcvlib.training.sets import Training
+from mcvlib.tuning.hidden import count_gradients
 from mcvlib.tuning.tuner import Fit, fit
 
 
@@ -31,8 +33,8 @@ def infer(
 
     Args:
         data: A table, or a DataFrame with samples in rows.
-        method: ``"pearson"``, ``"spearman"``, ``"lasso"``, ``"ggm"`` or ``"forest"``, or a
-            method with settings, such as ``mcvlib.methods.Pearson(level=0.3)``.
+        method: ``"pearson"``, ``"spearman"``, ``"lasso"``, ``"ggm"``, ``"latent"`` or
+            ``"forest"``, or a method with settings, such as ``mcvlib.methods.Pearson(level=0.3)``.
         recipe: ``"adjusted"``, ``"paper"``, ``"continuous"`` or a :class:`Recipe`.
         inner_folds: The folds that choose the level; fewer are used when samples are few.
         random_state: Seeds the folds and forests.
@@ -83,5 +85,6 @@ def network_path(
         raise ValueError(f"{name_of(chosen)} has no path of levels.")
     with workers(n_jobs):
         train = Training(samples, as_seed(random_state))
+        train = net_of(train, count_gradients(chosen, train))
         steps = chosen.path(train, chosen.levels(train), {})
         return {step.level: edge_table(step, samples.taxa) for step in steps}

@@ -19,8 +19,8 @@ def refit(
     """Regress each taxon on its neighbours and on the nuisance terms, with a ridge of 1/n.
 
     ``data`` has a row for each taxon, then for each term, and ``covariance`` is  data @ data.T.
-    ``columns`` and ``offsets`` list each taxon's neighbours. Term ``home[j]`` is a sum that holds
-    taxon j, so j is first taken out of it.
+    ``columns`` and ``offsets`` list each taxon's neighbours. A term may be a sum that holds
+    taxon j with the weight ``home[j, term]``, so j is first taken out of it.
 
     Returns the neighbours' coefficients, taxa x terms coefficients, and each training error.
     """
@@ -32,16 +32,16 @@ def refit(
     slopes, nuisance, errors = np.empty(len(columns)), np.zeros((taxa, terms)), np.empty(taxa)
     system, inputs = np.empty((min(room, n), min(room, n))), np.empty(room, np.uint32)
     target, solution, damping = np.empty(room), np.empty(room), np.empty(room)
+    own = np.empty(room)
 
     for j in range(taxa):
         degree = offsets[j + 1] - offsets[j]
-        size, own = degree + terms, degree + home[j] if home[j] >= 0 else -1
+        size = degree + terms
         for a in range(size):
             inputs[a] = i = columns[offsets[j] + a] if a < degree else taxa + a - degree
-            target[a], variance = covariance[j, i], covariance[i, i]
-            if a == own:
-                target[a] -= covariance[j, j]
-                variance -= covariance[j, i] + target[a]
+            own[a] = 0.0 if a < degree else home[j, a - degree]
+            target[a] = covariance[j, i] - own[a] * covariance[j, j]
+            variance = covariance[i, i] - own[a] * (covariance[j, i] + target[a])
             solution[a], damping[a] = target[a], variance / n if variance > CONSTANT else 1.0
 
         if size <= n:
@@ -49,10 +49,9 @@ def refit(
                 for b in range(a + 1):
                     system[a, b] = covariance[inputs[a], inputs[b]]
                 system[a, a] += damping[a]
-            if own >= 0:
-                for a in range(size):
-                    system[max(a, own), min(a, own)] -= covariance[j, inputs[a]]
-                system[own, own] -= target[own]
+            for a in range(degree, size):
+                for b in range(a + 1):
+                    system[a, b] -= own[a] * covariance[j, inputs[b]] + own[b] * target[a]
             _cholesky_solve(system, solution, size)
         else:
             _solve_wide(data, j, inputs, own, size, damping, system, solution)
@@ -72,7 +71,7 @@ def _solve_wide(
     data: np.ndarray,
     j: int,
     inputs: np.ndarray,
-    own: int,
+    own: np.ndarray,
     size: int,
     damping: np.ndarray,
     system: np.ndarray,
@@ -84,7 +83,7 @@ def _solve_wide(
     for a in range(size):
         solution[a] = scale = 1 / np.sqrt(damping[a])
         for s in range(n):
-            x[s, a] = scale * (data[inputs[a], s] - (a == own) * data[j, s])
+            x[s, a] = scale * (data[inputs[a], s] - own[a] * data[j, s])
     for s in range(n):
         dual[s] = data[j, s]
         for t in range(s + 1):

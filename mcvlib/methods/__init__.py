@@ -6,6 +6,7 @@ from mcvlib.methods.correlation import Pearson, Spearman
 from mcvlib.methods.forest import Forest
 from mcvlib.methods.ggm import GGM
 from mcvlib.methods.lasso import Lasso
+from mcvlib.methods.latent import Latent
 
 __all__ = [
     "BASELINES",
@@ -15,6 +16,7 @@ __all__ = [
     "Featureless",
     "Forest",
     "Lasso",
+    "Latent",
     "Method",
     "Pearson",
     "Spearman",
@@ -22,6 +24,7 @@ __all__ = [
 ]
 
 METHODS: dict[str, type[Method]] = {
-    method.name: method for method in (Featureless, Depth, Pearson, Spearman, Lasso, GGM, Forest)
+    method.name: method
+    for method in (Featureless, Depth, Pearson, Spearman, Lasso, GGM, Latent, Forest)
 }
 BASELINES = tuple(name for name, method in METHODS.items() if method.baseline)

@@ -31,6 +31,7 @@ class Step:
         coefficients: Row j predicts taxon j from the others, for the method's own predictor.
         signs: Where weights have no sign of their own: +1 or -1, and no entry for unsigned.
         details: Anything else that the method needs later.
+        gradients: How many hidden gradients it is net of.
     """
 
     level: float
@@ -38,6 +39,7 @@ class Step:
     coefficients: csr_array | None = None
     signs: csr_array | None = None
     details: Any = None
+    gradients: int = 0
 
     @property
     def edges(self) -> int:
@@ -116,6 +118,10 @@ class Method:
     def on_subsample(self, level: float, share: float, recipe: Recipe) -> float:
         """The level that is as strict on this share of the samples as ``level`` is on all."""
         return level
+
+    def gradient_counts(self, train: Training) -> range:
+        """The numbers of hidden gradients that the tuner may take out before it walks the path."""
+        return range(1)
 
     def start(self, train: Training, *, inner: bool) -> dict[str, Any]:
         """The first ``memory`` of a path. Work done here can be spread over all the workers."""

@@ -25,7 +25,7 @@ class Featureless(Method):
 
     def inputs(self, rows: Rows) -> Rows:
         """The rows, with the nuisance columns that this baseline may use."""
-        return Rows(rows.z, rows.nuisance[:, :0], np.full_like(rows.home, -1))
+        return Rows(rows.z, rows.nuisance[:, :0], np.empty((len(rows.home), 0)))
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,8 @@ class Depth(Featureless):
     name, title, style = "depth", "depth alone", ("#4D4D4D", "P")
 
     def inputs(self, rows: Rows) -> Rows:
-        if (rows.home >= 0).any():
-            return rows
-        # The recipe leaves depth in, which is just where this baseline has something to show.
-        nuisance = np.column_stack([rows.nuisance, rows.z.sum(axis=1)])
-        return Rows(rows.z, nuisance, np.full_like(rows.home, rows.nuisance.shape[1]))
+        # Where the recipe leaves depth in, this baseline has most to show.
+        return rows if rows.home.any() else rows.with_sums(np.ones((len(rows.home), 1)))
 
 
 class _Baseline(Refit):

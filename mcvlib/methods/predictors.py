@@ -44,7 +44,7 @@ class Own:
         self.predict, rows = predict, train.rows
         left = rows.z - predict(rows.z)
         self.nuisance = slopes_on(rows.nuisance, left).T
-        for j in np.flatnonzero(rows.home >= 0).tolist():
+        for j in np.flatnonzero(rows.home.any(axis=1)).tolist():
             self.nuisance[j] = slopes_on(rows.blind(j), left[:, [j]])[:, 0]
         self.training_error = float(np.mean((left - rows.baseline(self.nuisance)) ** 2))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
 from mcvlib._utils.checks import counted, listing
 from mcvlib._utils.spelling import option
@@ -21,6 +21,7 @@ _BATCH = re.compile(
     r"(.*[\W_]|seq\w*)?(batch|run|plate|lane|cage|kit|site|cent(er|re))([\W_]?(id|no|num\w*))?",
     re.I,
 )
+_ID = re.compile(r"(.*[\W_]|sample|subject|patient)?(id|index|barcode)|.*(?-i:[a-z]I[dD])", re.I)
 _YES = {"yes", "y", "true", "t", "present", "positive", "pos", "+", "case", "high", "treated"}
 _NO = {"no", "n", "false", "absent", "negative", "neg", "-", "control", "low", "none", "healthy"}
 
@@ -92,6 +93,27 @@ def variables(metadata: pd.DataFrame, names: Iterable[str]) -> tuple[pd.DataFram
             notes += [f"Variable {name!r} is 1 for {order[-1]!r}{zero}.", *on_slips]
         notes += _on_gaps(values)
     return pd.concat(coded, axis=1).astype(float), notes
+
+
+def as_cause(values: pd.Series) -> np.ndarray | None:
+    """Any column as samples x terms, with NaN for gaps; None for one that can explain nothing.
+
+    That is a column that is constant, mostly missing, or has nearly as many levels as an id.
+    """
+    known = values.dropna()
+    if len(known) < len(values) / 2:
+        return None
+    if is_datetime64_any_dtype(values):
+        values = values.rank()
+    elif not _is_number(values) or _are_codes(known):
+        levels = _levels(values)[0]
+        names = _from_no_to_yes(values, levels)
+        if not 1 < len(names) <= max(2, len(known) / _SAMPLES_PER_LEVEL):
+            return None
+        return _indicators(levels, names[1:]).to_numpy()
+    elif _ID.fullmatch(str(values.name)):
+        return None
+    return values.to_numpy(float, na_value=np.nan)[:, None] if known.nunique() > 1 else None
 
 
 def _from_no_to_yes(values: pd.Series, levels: pd.Series) -> list[str]:

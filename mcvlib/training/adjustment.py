@@ -17,17 +17,20 @@ class Rows(NamedTuple):
 
     z: np.ndarray  #: samples x taxa, transformed
     nuisance: np.ndarray  #: the covariates, then the sum of z over each block that has a depth
-    home: np.ndarray  #: for each taxon, the column of ``nuisance`` that sums over it; -1 for none
+    home: np.ndarray  #: taxa x nuisance columns: the weight of each taxon in each
 
     def blind(self, j: int) -> np.ndarray:
         """The nuisance columns without taxon j, which may therefore predict it."""
-        own = np.arange(self.nuisance.shape[1]) == self.home[j]
-        return self.nuisance - np.outer(self.z[:, j], own)
+        return self.nuisance - np.outer(self.z[:, j], self.home[j])
 
     def baseline(self, slopes: np.ndarray) -> np.ndarray:
         """Samples x taxa: ``blind(j) @ slopes[j]`` for every taxon j."""
-        own = np.arange(self.nuisance.shape[1]) == self.home[:, None]
-        return self.nuisance @ slopes.T - self.z * (slopes * own).sum(axis=1)
+        return self.nuisance @ slopes.T - self.z * (slopes * self.home).sum(axis=1)
+
+    def with_sums(self, weights: np.ndarray) -> "Rows":
+        """With a further nuisance column for each of these weighted sums of the taxa."""
+        nuisance = np.hstack([self.nuisance, self.z @ weights])
+        return Rows(self.z, nuisance, np.hstack([self.home, weights]))
 
 
 class Adjustment:
@@ -115,5 +118,5 @@ class Adjustment:
     def _rows(self, z: np.ndarray, design: np.ndarray) -> Rows:
         z -= self._centre
         member = self._samples.block[:, None] == self._sequenced
-        home = member[: self._taxa] @ (1 + design.shape[1] + np.arange(member.shape[1])) - 1
+        home = np.hstack([np.zeros((self._taxa, design.shape[1])), member[: self._taxa]])
         return Rows(z[:, : self._taxa], np.hstack([self._design(design), z @ member]), home)

@@ -35,6 +35,16 @@ class Moments(NamedTuple):
         )
         return cls(data, data @ data.T, rows.home)
 
+    def with_sums(self, weights: np.ndarray) -> "Moments":
+        """The same for :meth:`Rows.with_sums`, without going through the samples again."""
+        taxa = len(weights)
+        across = weights.T @ self.covariance[:taxa]
+        return Moments(
+            np.vstack([self.data, weights.T @ self.data[:taxa]]),
+            np.block([[self.covariance, across.T], [across, across[:, :taxa] @ weights]]),
+            np.hstack([self.home, weights]),
+        )
+
 
 class Training:
     """The rows that a method may learn from. Nothing here has seen any other row.

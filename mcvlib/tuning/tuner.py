@@ -11,10 +11,12 @@ from mcvlib._utils.cache import remember
 from mcvlib._utils.parallel import progress, workers
 from mcvlib.methods.base import Method, Step, empty_step
 from mcvlib.methods.matrices import as_rows, pair_mean, rescaled
+from mcvlib.training.gradients import net_of
 from mcvlib.training.sets import Training
 from mcvlib.training.transform import NEGLIGIBLE
 from mcvlib.tuning.choice import choose, choose_screened, has_turned
 from mcvlib.tuning.evidence import Evidence, weigh
+from mcvlib.tuning.hidden import Axes, axes, count_gradients
 from mcvlib.tuning.outlook import Outlook, outlook
 from mcvlib.tuning.paired import paired_difference
 from mcvlib.tuning.walk import walk
@@ -36,6 +38,7 @@ class Fit:
         at_path_end: The chosen level was the last, so a denser network might predict better.
         evidence: For the edges, and for the likeliest other pairs.
         outlook: In a small study, what it can see and what a larger one would.
+        axes: The hidden gradients, if there are any. They come with the evidence.
     """
 
     step: Step
@@ -44,6 +47,7 @@ class Fit:
     at_path_end: bool = False
     evidence: Evidence | None = None
     outlook: Outlook | None = None
+    axes: Axes | None = None
 
 
 def fit(method: Method, train: Training, cache: Path | None = None, *, rated: bool = False) -> Fit:
@@ -56,7 +60,11 @@ def fit(method: Method, train: Training, cache: Path | None = None, *, rated: bo
         return repr(method), train.folds, train.seed, train.samples.key, rated
 
     def compute() -> Fit:
-        return _rated(method, train, fit(method, train, cache)) if rated else _fit(method, train)
+        if rated:
+            return _rated(method, train, fit(method, train, cache))
+        count = count_gradients(method, train)
+        fitted = _fit(method, net_of(train, count))
+        return replace(fitted, step=replace(fitted.step, gradients=count))
 
     small = train.samples.values.size < SMALL_TABLE and not method.heavy
     with workers(1) if small else nullcontext():
@@ -66,6 +74,8 @@ def fit(method: Method, train: Training, cache: Path | None = None, *, rated: bo
 def _rated(method: Method, train: Training, fitted: Fit) -> Fit:
     if method.baseline:
         return fitted
+    if count := fitted.step.gradients:
+        fitted, train = replace(fitted, axes=axes(train, count)), net_of(train, count)
     evidence = weigh(train, direct=method.direct, ranked=method.ranked)
     listed = evidence.among(fitted.step.weights)
     listed[: max(LISTED, min(np.sum(evidence.q <= LISTED_Q), LISTED_EACH * train.taxa))] = True
