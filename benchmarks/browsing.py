@@ -35,7 +35,7 @@ def frame_times(browser, network):
             viewer.clear();
             for (let k = 0; k < {FRAMES}; k++) {{
                 {action};
-                await viewer.stage.settled();
+                await new Promise(requestAnimationFrame);
             }}
         }}""")
         times[name] = (cpu_seconds(session) - start) / FRAMES

@@ -297,17 +297,27 @@ def test_on_a_phone_fingers_tap_pinch_pan_and_still_scroll_the_page(show, gut):
     page.wait_for_function("scrollY > 50")
 
 
+def named_share(viewer):
+    (left, right), (bottom, top) = viewer.frame.evaluate(
+        "viewer.camera.ranges.map(range => [range.start, range.end])"
+    )
+    nodes = viewer.layer("nodes")
+    return len(viewer.names) / sum(
+        nodes["x"].between(left, right) & nodes["y"].between(bottom, top)
+    )
+
+
 def test_in_a_large_network_modules_are_named_and_taxa_appear_with_zoom(show, large):
     viewer = show(large)
     assert len(viewer.layer("nodes")) >= 995
     assert len(viewer.layer("edges")) == len(large.edges) > 3000
     assert len(viewer.layer("tags")) == large.nodes["module"].max() > 30
-    few = len(viewer.names) / len(viewer.layer("nodes"))
+    few = named_share(viewer)
     viewer["#search"].fill("Taxon 500")
     for key in ("Enter", "Escape"):
         viewer["#search"].press(key)
     viewer["#zoom-in"].click(click_count=3)
-    assert few < 0.05 < 0.5 < len(viewer.names) / len(viewer.layer("nodes"))
+    assert few < 0.05 < 0.5 < named_share(viewer)
     boxes = viewer.frame.evaluate("""() => {
         const {text, x, y, dx, dy, style} = viewer.stage.named("names").data;
         const pen = document.createElement("canvas").getContext("2d");

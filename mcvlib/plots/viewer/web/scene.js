@@ -1,7 +1,7 @@
 // One network as it now stands: what is shown and lit, how it is drawn, and what lies at a pixel.
 
 const DIMMED = 0.15;
-const NAME = { height: 16, longest: 40, most: 150, tried: 500 };
+const NAME = { height: 16, longest: 40, most: 150, tried: 250 };
 const TAGS_UP_TO_ZOOM = 3;
 
 const rowsOf = (columns, count) =>
@@ -27,7 +27,10 @@ class Scene {
     });
     this.edges.forEach((edge, row) => {
       Object.assign(edge, { row, source: this.nodes[edge.source], target: this.nodes[edge.target] });
-      for (const end of [edge.source, edge.target]) end.edges.push(edge);
+      for (const end of [edge.source, edge.target]) {
+        end.edges.push(edge);
+        end.differs ||= edge.differs;
+      }
     });
     this.ranked = [...this.nodes].sort((one, other) => one.rank - other.rank);
     this.inferred = this.edges.filter((edge) => !edge.loading && !edge.absent);
@@ -103,24 +106,28 @@ class Scene {
     for (const [layer, rows] of Object.entries(layers)) stage.fill(layer, rows);
   }
 
-  drawNodes(stage) {
-    const { width, height, scale, zoom } = stage.camera;
-    const project = stage.camera.projection();
+  /** Give each node its pixel and its size on screen. */
+  project(camera) {
+    const { scale, zoom } = camera;
+    const project = camera.projection();
     for (const node of this.nodes) {
       node.pixel = project(node);
       node.size = Math.max(Scene.diameter(node.radius, { scale, zoom }), node === this.chosen ? 12 : 0);
     }
-    const inSight = this.ranked.filter(({ pixel: { x, y }, size }) =>
-      x > -size && x < width + size && y > -size && y < height + size);
-    const lit = inSight.filter((node) => this.isLit(node));
-    const order = [...inSight.filter((node) => !this.isLit(node)), ...[...lit].reverse()];
+  }
+
+  drawNodes(stage) {
+    const { width, height } = stage.camera;
+    this.project(stage.camera);
+    const lit = this.ranked.filter((node) => this.isLit(node));
+    const order = [...this.nodes.filter((node) => !this.isLit(node)), ...[...lit].reverse()];
     stage.fill("nodes", order.map((node) => ({
-      ...node,
+      x: node.x, y: node.y, size: node.size, shape: node.shape, fill: node.fill,
       opacity: !this.isLit(node) ? DIMMED : node.linked || this.lit ? 1 : 0.6,
       rim: node.hub || node === this.chosen ? this.style.ink : "white",
       rimWidth: node === this.chosen ? 3 : node.hub ? 1.5 : node.size > 6 ? 1 : 0,
     })));
-    this.drawNames(stage, lit);
+    this.drawNames(stage, lit.filter(({ pixel: { x, y } }) => x > 0 && x < width && y > 0 && y < height));
   }
 
   /** Boxes for a name this wide. Those that would hide fewest of the node's own edges come first. */
@@ -169,19 +176,20 @@ class Scene {
     const most = this.lit ? NAME.most : clamp((width * height * zoom) / pixelsEach, 8, NAME.most);
     const wanted = lit.filter((node) => node.edges.length || this.lit || zoom > 1.4 || lit.length <= 30);
     const names = [];
-    const first = wanted.filter((node) => node === this.chosen || node.edges.some((edge) => edge.differs));
+    const first = wanted.filter((node) => node === this.chosen || node.differs);
     first.sort((one, other) => (other === this.chosen) - (one === this.chosen));
     for (const node of new Set([...first, ...wanted].slice(0, NAME.tried))) {
       if (names.length >= most) break;
       const strong = node === this.chosen || node.gradient;
-      const insist = strong || this.chosen || first.includes(node) || (node.hub && lit.length <= NAME.most);
+      const insist = strong || this.chosen || node.differs || (node.hub && lit.length <= NAME.most);
       names.push(...place(node, node.text, strong || node.hub ? "bold" : "normal", insist));
     }
     stage.fill("names", names);
   }
 
   /** The node under a pixel, or else the nearest edge, or nothing. */
-  at(pixel, slack) {
+  at(camera, pixel, slack) {
+    this.project(camera);
     const nearest = (items, distance) => {
       let [best, least] = [null, Infinity];
       for (const item of items) {

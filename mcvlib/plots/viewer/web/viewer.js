@@ -1,5 +1,7 @@
 // The viewer itself: ties the controls, the drawing and the panel together.
 
+const REST = 80; // milliseconds without a move, after which names are placed afresh
+
 class Viewer {
   constructor(content, stage) {
     Object.assign(this, { content, stage, camera: stage.camera, lineages: new Map(content.lineages) });
@@ -90,20 +92,20 @@ class Viewer {
 
   listenToStage() {
     this.stage.listen({
-      moved: () => this.redraw({ edges: false }),
+      moved: () => this.moved(),
       hover: (pixel) => {
-        const found = pixel ? this.scene.at(pixel, 2) : {};
+        const found = pixel ? this.scene.at(this.camera, pixel, 2) : {};
         byId("stage").classList.toggle("pointing", Boolean(found.node ?? found.edge));
         showTip(this.scene, found, pixel);
       },
       click: (pixel, slack) => {
-        const { node, edge } = this.scene.at(pixel, slack);
+        const { node, edge } = this.scene.at(this.camera, pixel, slack);
         if (node) this.choose(node);
         else if (edge) this.showList(edgeName(edge), [edge.source, edge.target], [edgeFacts(this.scene, edge).join(" · ")]);
         else this.clear();
       },
       grab: (pixel) => {
-        const { node } = this.scene.at(pixel, 0);
+        const { node } = this.scene.at(this.camera, pixel, 0);
         return node && ((point) => {
           Object.assign(node, point);
           this.redraw();
@@ -177,27 +179,36 @@ class Viewer {
   }
 
   /** Draw once at the next frame, however many changes come before it. */
-  redraw({ edges = true } = {}) {
-    if (edges) {
-      byId("cut").textContent = byId("slider").ariaValueText = this.cutText;
-      byId("status").textContent = this.status;
-    }
-    this.edgesChanged ||= edges;
-    byId("stage").ariaBusy = true;
-    this.pending ??= requestAnimationFrame(() => this.draw());
+  redraw() {
+    byId("cut").textContent = byId("slider").ariaValueText = this.cutText;
+    byId("status").textContent = this.status;
+    this.frame ??= requestAnimationFrame(() => {
+      this.frame = null;
+      this.scene.drawEdges(this.stage);
+      this.drawNodes();
+    });
   }
 
-  draw() {
+  /** While the view moves, Bokeh moves what is drawn. Sizes and names follow when it rests. */
+  moved() {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.drawNodes(), REST);
+  }
+
+  get pending() {
+    return Boolean(this.frame ?? this.timer);
+  }
+
+  drawNodes() {
     const { scene, stage, camera } = this;
-    if (this.edgesChanged) scene.drawEdges(stage);
+    this.timer = clearTimeout(this.timer);
     scene.drawNodes(stage);
     if (scene.view.sizes.length && this.keyedAt !== camera.scale) this.showKey();
     stage.allowPan();
-    [this.edgesChanged, this.pending, byId("stage").ariaBusy] = [false, null, false];
   }
 
   async save(format) {
-    this.draw();
+    this.drawNodes();
     await this.stage.settled();
     // Modules that are named in the drawing need no key.
     const tagged = this.stage.named("tags").get_length();
