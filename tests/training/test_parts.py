@@ -10,7 +10,7 @@ RNG = np.random.default_rng(0)
 BACTERIA = pd.DataFrame(RNG.poisson(500, (20, 3)), columns=["b1", "Other", "b2"])
 FUNGI = pd.DataFrame(RNG.dirichlet([5, 5], 20), columns=["f1", "f2"])
 ACIDS = pd.DataFrame(RNG.normal(size=(20, 4)), columns=["full", "few gaps", "many gaps", "rare"])
-FUNGI.loc[0] /= 100
+FUNGI.loc[0] = 0
 ACIDS.loc[1] = ACIDS.loc[5:6, "few gaps"] = ACIDS.loc[5:9, "many gaps"] = np.nan
 ACIDS.loc[3:, "rare"] = 0
 METADATA = pd.DataFrame({"pH": [*RNG.normal(size=19), None], "ill": [0] * 19 + [1], "same": 7})
@@ -25,7 +25,7 @@ def samples():
 
 def test_each_part_is_filtered_by_its_own_rules(samples):
     assert dict(samples.set_aside[["id", "reason"]].to_numpy()) == {
-        "0": "under 10% of the median depth (ITS)",
+        "0": "no reads (ITS)",
         "1": "no values (acids)",
         "Other": "an unassigned bin, which counts only towards depth (16S)",
         "many gaps": "missing in over 20% of samples (acids)",
@@ -47,6 +47,15 @@ def test_each_part_is_a_block_in_its_own_units(samples):
     given = pd.concat([BACTERIA, FUNGI * 10_000, ACIDS, METADATA], axis=1)
     np.testing.assert_allclose(samples.values, given.loc[2:, samples.columns].astype(float))
     np.testing.assert_allclose(samples.counts["f1"], FUNGI.loc[2:, "f1"])
+
+
+def test_a_sample_is_shallow_by_its_own_tables_depth():
+    fungi = BACTERIA.add_prefix("f") // 10
+    fungi.loc[3] = 1
+    gone = mcv.prepare(mcv.join({"16S": BACTERIA * 100, "ITS": fungi})).set_aside
+    assert gone[gone["kind"] == "sample"][["id", "reason"]].to_numpy().tolist() == [
+        ["3", "under 10% of the median depth (ITS)"]
+    ]
 
 
 def test_a_part_that_leaves_too_little_is_named():
