@@ -10,6 +10,8 @@ Example:
 
 from collections.abc import Iterable
 
+import pandas as pd
+
 from mcvlib._utils.checks import counted
 from mcvlib.evaluation.comparison import Comparison
 from mcvlib.evaluation.study import Study
@@ -165,6 +167,37 @@ def false_edges(result: Network) -> str:
     share = f"about {result.false_share:.0%}" if result.false_share >= 0.01 else "under 1%"
     count = counted(sure["in_network"].sum(), "edge has", "edges have")
     return f"The estimated share of false edges is {share}, and {count} {limit}."
+
+
+def gradients(result: Network) -> str:
+    """The hidden gradients that the edges are net of, and the metadata that they follow."""
+    if result.gradients.empty:
+        return "No hidden gradient was taken out."
+    follows = [
+        f"{name} follows {each}" for name, each in result.gradients["follows"].items() if each
+    ]
+    known = joined(follows) or "no column of the metadata goes with " + (
+        "it" if len(result.gradients) == 1 else "them"
+    )
+    return f"The edges are net of {counted(len(result.gradients), 'hidden gradient')}; {known}."
+
+
+def explained(result: Network) -> str:
+    """How many edges of :func:`mcvlib.edge_confidence` a gradient or a column accounts for."""
+    counts = causes(result).value_counts()
+    if counts.empty:
+        return "No gradient or metadata column accounts for any edge."
+    each = abridged(f"{cause} ({count:,})" for cause, count in counts.items())
+    return (
+        f"{counts.sum():,} of the {counted(len(result.edges), 'edge')} can be put down to "
+        f"something that both taxa follow: {each}."
+    )
+
+
+def causes(result: Network) -> pd.Series:
+    """What accounts for each edge that something accounts for."""
+    column = result.edges.get("explained_by", pd.Series(dtype=str)).dropna()
+    return column[column != ""]
 
 
 def title(method: str) -> str:

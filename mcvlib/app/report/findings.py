@@ -67,6 +67,8 @@ class Findings:
             doubts.append(f"they do not clearly predict better than {self.baseline}")
         if self.network.false_share > MUCH_FALSE:
             doubts.append(f"about {self.network.false_share:.0%} of them may be false")
+        if 2 * len(words.causes(self.network)) > len(self.network.edges):
+            doubts.append("most of them can be put down to something that both taxa follow")
         if self.reproducible < FRAGILE * len(self.network.edges):
             doubts.append("few of them come back in most subsamples")
         return doubts
@@ -137,6 +139,10 @@ class Findings:
         found = [self.on_network]
         if len(network.edges) and network.nodes["hub"].any():
             found.append(self.on_hubs)
+        if len(network.gradients):
+            found.append(words.gradients(network))
+        if len(words.causes(network)):
+            found.append(words.explained(network))
         scores = [self.on_methods, *self._on_a_better_method]
         if len(network.edges) and (network.method != comparison.best or not self._a_network_leads):
             scores.insert(0, words.against_depth(comparison, network.method, self.baseline))

@@ -5,12 +5,12 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pandas as pd
 
+from mcvlib import words
 from mcvlib.app.report.findings import Findings
 from mcvlib.app.report.saving import labelled
 from mcvlib.network import Network
-from mcvlib.words import joined
 
-NAMED = 5  #: taxa named for each module
+NAMED = 5  #: taxa named for each module, and at each end of a gradient
 FEW_EDGES, LEADS = 20, 48  #: a network with fewer edges is shown with that many further pairs
 
 
@@ -30,6 +30,10 @@ def saved(findings: Findings) -> dict[str, pd.DataFrame]:
         "errors": comparison.errors,
         "set_aside": network.set_aside,
     }
+    if len(network.gradients):
+        tables["gradients"] = network.gradients.rename_axis("gradient")
+        tables["loadings"] = network.loadings.rename_axis("taxon").assign(label=labels)
+        tables["scores"] = network.scores.rename_axis("sample")
     for method, rival in findings.rivals.items():
         tables[f"edges_{method}"] = labelled(rival.edges, labels)
     if conditions:
@@ -48,16 +52,21 @@ def shown(findings: Findings, tables: dict[str, pd.DataFrame]) -> dict[str, pd.D
         edges = edges.assign(way=edges["sign"].map({1: "positive", -1: "negative", 0: "unsigned"}))
     nodes = nodes.assign(module=nodes["module"].where(nodes["module"] > 0))
     labels = gone["id"].map(findings.labels).where(gone["kind"] == "taxon")
+    if words.causes(findings.network).empty:
+        edges = edges.drop(columns="explained_by", errors="ignore")
     further = tables["candidates"][~tables["candidates"]["in_network"]]
     links = edges[:0]
     if "between" in edges:
         ends = [edges[end].map(nodes["table"]) for end in ("source", "target")]
-        edges = edges.assign(tables=[joined(sorted({*pair})) for pair in zip(*ends, strict=True)])
+        edges = edges.assign(
+            tables=[words.joined(sorted({*pair})) for pair in zip(*ends, strict=True)]
+        )
         nodes, links = nodes.assign(origin=nodes["table"]), _links(edges, nodes["table"])
     return {
         "edges": edges,
         "leads": further.head(LEADS if len(edges) < FEW_EDGES else 0),
         "links": links,
+        "gradients": _gradients(findings.network),
         "nodes": nodes.sort_values(["degree", "strength"], ascending=False).reset_index(),
         "set_aside": gone.assign(label=labels.fillna(gone["id"])),
     }
@@ -67,11 +76,25 @@ def _links(edges: pd.DataFrame, origins: pd.Series) -> pd.DataFrame:
     """The edges within each table and between each two, even where there are none."""
     rows = []
     for pair in combinations_with_replacement(origins.unique(), 2):
-        name = joined(sorted({*pair}))
+        name = words.joined(sorted({*pair}))
         signs = edges.loc[edges["tables"] == name, "sign"]
         where = f"{'within' if pair[0] == pair[1] else 'between'} {name}"
         rows.append((where, len(signs), (signs > 0).sum(), (signs < 0).sum()))
     return pd.DataFrame(rows, columns=["where", "edges", "positive", "negative"])
+
+
+def _gradients(network: Network) -> pd.DataFrame:
+    """Each gradient, with the taxa that rise and fall most along it."""
+
+    def leading(loadings: pd.Series) -> str:
+        return ", ".join(network.taxa["label"][loadings[loadings > 0].nlargest(NAMED).index])
+
+    names = network.gradients.index
+    return network.gradients.assign(
+        gradient=names,
+        rising=[leading(network.loadings[name]) for name in names],
+        falling=[leading(-network.loadings[name]) for name in names],
+    )
 
 
 def _modules(network: Network) -> pd.DataFrame:

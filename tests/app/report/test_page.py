@@ -161,6 +161,32 @@ def test_joined_tables_show_their_edges_within_and_between(analysed, tmp_path):
     assert f"{between} between tables" in results["answer"]
 
 
+def test_hidden_gradients_are_shown_with_their_taxa(analysed, tmp_path):
+    reads = mcv.simulate("band", samples=150, taxa=30, gradients=1).table
+    findings, record = analysed(reads, method="latent")
+    results, page = written(findings, record, tmp_path)
+    loadings = findings.network.loadings
+    rows = page.select("#table-gradients tbody tr")
+    assert len(rows) == loadings.shape[1] > 0
+    rising, falling = (cell.get_text().split(", ")[0] for cell in rows[0].select("td")[-2:])
+    assert (rising, falling) == (loadings.iloc[:, 0].idxmax(), loadings.iloc[:, 0].idxmin())
+    assert "hidden gradient" in results["answer"]
+    assert pd.read_csv(tmp_path / "tables/scores.csv")["sample"].tolist() == [*findings.samples.ids]
+
+
+def test_the_lead_doubts_edges_that_something_else_explains(linked):
+    findings, _ = linked
+
+    def answer(cause):
+        network = replace(findings.network, edges=findings.network.edges.assign(explained_by=cause))
+        return replace(findings, network=network).answer
+
+    verdict, found, *_ = answer("batch")
+    assert "most of them can be put down" in verdict
+    assert f"batch ({len(findings.network.edges)})" in found
+    assert "put down" not in " ".join(answer(""))
+
+
 def test_the_conditions_say_which_pairs_are_listed_and_which_taxa_left_out(analysed, tmp_path):
     whole = table(0)
     counts = whole.counts.assign(h=whole.counts["h"].where(whole.metadata[COLUMN] != "skin", 0))
