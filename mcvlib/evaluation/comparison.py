@@ -16,6 +16,7 @@ from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.limits import check_size
 from mcvlib.evaluation.outer import Tested, cross_validate
 from mcvlib.methods import Step
+from mcvlib.methods.custom import Custom
 from mcvlib.network import Network
 from mcvlib.result import Result
 from mcvlib.tables.table import Table
@@ -42,7 +43,8 @@ class Comparison(Result):
         folds: One row for each method and fold: mse, level, edges, at_path_end.
         sample_errors: Mean squared test error of each sample (rows) under each method (columns).
         assignment: The test fold of each sample.
-        networks: For each method, the network that :func:`infer` gives on all the samples.
+        networks: For each method, the network that :func:`infer` gives on all the samples. A
+            function of your own is not run again for that, and has its consensus here.
         notes: What was set aside, and which levels were chosen at the end of their path.
         consensus: For each method, the median of its fold networks.
     """
@@ -126,7 +128,7 @@ def compare(
         seed, cache = as_seed(random_state), cache_folder()
         tested = cross_validate(samples, named, outer_folds, inner_folds, seed, cache)
         train = Training(samples, seed, inner_folds)
-        fits = {name: fit(each, train, cache, rated=True) for name, each in named.items()}
+        fits = {name: fit(each, train, cache, rated=True) for name, each in named.items() if not isinstance(each, Custom)}
 
     first = next(iter(tested.values()))
     restore = np.argsort(np.concatenate([each.positions for each in first]))
@@ -138,11 +140,11 @@ def compare(
         index=samples.ids,
     )
     fold_of = np.repeat(np.arange(outer_folds), [len(each.positions) for each in first])[restore]
-    networks = {name: describe(name, named[name], fits[name], samples) for name in named}
     consensus = {
         name: describe(name, named[name], _consensus(folds), samples)
         for name, folds in tested.items()
     }
+    networks = consensus | {name: describe(name, named[name], fits[name], samples) for name in fits}
     differences = _differences(sample_errors, samples.groups)
     fold_table = fold_rows(tested)
     at_end = fold_table[fold_table["at_path_end"]].groupby("method", sort=False).size()

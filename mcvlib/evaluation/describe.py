@@ -9,8 +9,8 @@ from mcvlib.methods import Method, Step
 from mcvlib.network import TUNING_COLUMNS, Network
 from mcvlib.training.samples import Samples
 from mcvlib.training.units import LOG_RATIOS, READS
-from mcvlib.tuning.evidence import Evidence
-from mcvlib.tuning.outlook import FALSE_SHARE, Outlook
+from mcvlib.tuning.evidence import FOUND_Q, Evidence
+from mcvlib.tuning.outlook import Outlook
 from mcvlib.tuning.tuner import Fit
 
 FEW_TAXA = 20
@@ -138,5 +138,5 @@ def _on_size(outlook: Outlook, samples: int, *, empty: bool) -> str:
     roughly = float(f"{outlook.found_if_doubled:.2g}") // 5 * 5 + 5
     return (
         f"{small} Twice the samples should give roughly {roughly:,.0f} pairs with "
-        f"q <= {FALSE_SHARE}, against {outlook.found:,} now."
+        f"q <= {FOUND_Q}, against {outlook.found:,} now."
     )

@@ -17,7 +17,7 @@ from mcvlib.training.transform import NEGLIGIBLE
 
 EMPTY = np.inf  #: the level of the empty network, where every path starts
 #: Times the noise level. Further down, fewer than one new edge in four is true.
-NOISE_FLOOR = 0.9
+NOISE_FLOOR = 0.85
 HIGHEST_FLOOR = 0.8  #: so that a handful of samples still has a level to try
 
 

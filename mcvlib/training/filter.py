@@ -15,6 +15,7 @@ from mcvlib.training.relatives import with_relatives
 from mcvlib.training.samples import Block, Samples
 from mcvlib.training.units import LOG_RATIOS, READS, as_reads, units_of
 
+_FOR_READS = ("min_prevalence", "min_depth", "transform", "depth", "floor")
 _BIN = "an unassigned bin, which counts only towards depth"
 
 
@@ -42,7 +43,8 @@ def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") ->
     table, recipe = as_table(data), as_recipe(recipe)
     parts, ids = _parts(table, recipe), table.cells.index
     if any(part.units == LOG_RATIOS for part in parts) and not recipe.depth:
-        recipe = replace(recipe, depth=True, transform="log")
+        usual = Recipe()  # They are reads in disguise.
+        recipe = replace(recipe, **{name: getattr(usual, name) for name in _FOR_READS})
     where = [f" ({part.name})" * (len(parts) > 1) for part in parts]
 
     why_sample = np.full(len(ids), "", dtype=object)

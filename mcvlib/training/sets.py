@@ -114,18 +114,8 @@ class Training:
 
     @property
     def noise(self) -> float:
-        """About the largest correlation that chance gives a taxon:  sqrt(2 ln(taxa) / n)."""
-        n = max(self.n - _rank(self.adjustment.covariates), 1)
-        return float(np.sqrt(2 * np.log(self.taxa) / n))
-
-    def skewness(self, *, ranked: bool = False) -> np.ndarray:
-        """That of each taxon's residuals."""
-        left = self.residuals(ranked=ranked)[0]
-        second, third = (
-            np.einsum("ij,ij->j", left, left),
-            np.einsum("ij,ij,ij->j", left, left, left),
-        )
-        return third * np.sqrt(self.n) / (second + NEGLIGIBLE) ** 1.5
+        """About the largest correlation that chance gives a taxon:  sqrt(2 ln(taxa) / freedom)."""
+        return float(np.sqrt(2 * np.log(self.taxa) / self.freedom))
 
     def correlation(self, *, ranked: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """The taxa's correlations net of depth and covariates, and the spread of each taxon."""

@@ -16,6 +16,8 @@ CENTRED = 0.01  # of its spread; a sample's mean is nearer to zero only if it wa
 TOTALS = {PROPORTIONS: 1e4, LOG_RATIOS: 1e6}
 COUNTED_SHARE = 0.5  # of the samples must show whole reads; rounding blurs them in the deepest
 LEAST_COUNTS = 30  # The smallest share of a sample is tried as 1 read, 2 reads, and so on to this.
+SINGLETONS = 3  # So many taxa share the least value only if that is one read, however it was rounded.
+BY_CHANCE = 1e-6  # how often, roughly, shares that are no multiples may pass for them
 CLEAR_COUNT, WHOLE = 200, 0.05  # Up to this count, rounded shares stay this near a whole number.
 
 
@@ -50,11 +52,15 @@ def as_reads(values: Any, units: str) -> tuple[Any, bool]:
     shares = csr_array(values, copy=True)
     shares.eliminate_zeros()
     rows = [row for row in np.split(shares.data, shares.indptr[1:-1]) if len(row)]
-    least = [_least_count(row / row.min()) for row in rows]
-    if np.mean(np.greater(least, 0)) < COUNTED_SHARE:
+    reads = np.array([_one_read(row) for row in rows])
+    known = reads[reads > 0]
+    # Rounding also makes multiples, but of one unit for all samples, and one below their least.
+    rounded = len(known) > 1 and np.ptp(np.quantile(known, [0.25, 0.75])) < 1e-3 * known.min()
+    rounded = rounded and np.median(known) < np.median([row.min() for row in rows]) / 1.5
+    if rounded or len(known) < COUNTED_SHARE * len(rows):
         return values * (TOTALS[units] / values.sum(axis=1).max()), False
-    for row, count in zip(rows, least, strict=True):
-        row[:] = np.round(row * (max(count, 1) / row.min()))
+    for row, read in zip(rows, reads, strict=True):
+        row[:] = np.round(row / (read or row.min()))
     return shares if issparse(values) else shares.toarray(), True
 
 
@@ -65,10 +71,14 @@ def _shares(log_ratios: np.ndarray) -> np.ndarray:
     return shares - least if np.median((shares == least).sum(axis=1)) > 1 else shares
 
 
-def _least_count(ratios: np.ndarray) -> int:
-    """The count of the smallest share that makes the others whole; 0 if there is none."""
-    counts = np.outer(np.arange(1, LEAST_COUNTS + 1), ratios[ratios <= CLEAR_COUNT])
-    off = abs(counts - counts.round())
+def _one_read(shares: np.ndarray) -> float:
+    """The share of which all of a sample's are multiples; 0 if there is none."""
+    least = shares.min()
+    ratios = shares[shares <= CLEAR_COUNT * least] / least
+    counts = np.outer(np.arange(1, LEAST_COUNTS + 1), ratios)
     # A few shares lie near whole numbers by chance, unless they must lie very near.
-    whole = off.max(axis=1) <= min(WHOLE, 1e-6 ** (1 / max(len(np.unique(counts[0])) - 1, 1)))
-    return int(whole.argmax() + 1) if whole.any() and counts.shape[1] > 1 else 0
+    near = min(WHOLE, BY_CHANCE ** (1 / max(len(np.unique(ratios)) - 1, 1)))
+    whole = abs(counts - counts.round()).max(axis=1) <= near
+    if not whole[0] and np.sum(ratios == 1) >= SINGLETONS:
+        return least
+    return least / (whole.argmax() + 1) if whole.any() and len(ratios) > 1 else 0

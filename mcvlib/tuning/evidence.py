@@ -3,7 +3,7 @@
 1. Each pair gets a correlation. For the null "no direct link" it is the partial correlation of one
    end with the other, given that end's other neighbours in a strict LASSO network, averaged over
    the two ends (after Liu 2013). For the null "not correlated" it is the plain one.
-2. That becomes a z score, with a heavier tail for taxa that are rare, and so skewed.
+2. That becomes a z score, with a wider null and a heavier tail for taxa that are rare.
 3. For direct links, the bulk of all z scores shows how wide the null really is (Efron 2004).
 4. Pairs are weighted by how often pairs with the same kinship and sign stand out in this table.
 5. The weighted p-values become q-values (Benjamini and Hochberg 1995; Genovese et al. 2006).
@@ -12,6 +12,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import orth
 from scipy.optimize import isotonic_regression
 from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri, pdtrc
@@ -20,10 +21,11 @@ from mcvlib.kernels.descent import lasso
 from mcvlib.kernels.partial import given_neighbours
 from mcvlib.kernels.sparse import entries_above, no_rows
 from mcvlib.training.sets import Training
+from mcvlib.training.transform import NEGLIGIBLE
 
 #: Times the noise level: the penalty of the network that pairs are tested against. Its neighbours
 #: must be real, because a chance neighbour takes away part of a true link.
-STRICT = 1.3
+STRICT = 1.25
 LEAST_PENALTY = 0.08  # Weaker neighbours change no partial correlation by as much as 0.01.
 TOLERANCE = 1e-4  # of that network; a loose one would let the order of the taxa matter
 SKEW_MARGIN = 1.5  # Rare taxa have heavy tails beyond their skew; this covers shuffled real tables.
@@ -33,12 +35,20 @@ BULK = 20_000  # pairs show the width of the null, to 1%
 PRIOR_PAIRS = (
     2  # of each kind are imagined to stand out, so that a small kind keeps a weight near 1
 )
-#: A network keeps a pair with a q-value up to this, or if chance gives at most so many pairs that
-#: are as strong. The second lets a small study show its best pairs, each with its q-value.
-KEPT_Q, KEPT_BY_CHANCE = 0.2, 25
-#: The test of any network at all looks at this many of the best pairs, each at this level. That
-#: passes about one table of independent taxa in 30.
-LEADERS, LEADER_LEVEL = 30, 0.007
+FOUND_Q = 0.1  #: the q-value up to which a pair counts as found
+#: A network may keep a pair with a q-value up to this, or one that chance matches in no more than
+#: its allowance of pairs.
+KEPT_Q = 0.2
+#: The allowance lets a study of up to so many samples show its best pairs, although few can be
+#: sure. In a larger one it shrinks, since real links would be.
+ALLOWANCE, ALLOWED_SAMPLES = 25, 80
+#: It grows by so many for each pair that is found beyond the first few. A table that is rich in
+#: links is thus left to held-out error, which is reliable there.
+EARNED, FIRST_FEW = 10, 15
+#: The test of any network at all looks at this many of the best pairs, each at this level, which
+#: passes about one table of independent taxa in 25. Above so many samples a real link leaves less
+#: doubt, and the level falls with the square of their number.
+LEADERS, LEADER_LEVEL, LEADER_SAMPLES = 30, 0.005, 40
 
 
 class Evidence(NamedTuple):
@@ -60,18 +70,24 @@ class Evidence(NamedTuple):
         """Which pairs have an entry in this taxa x taxa matrix."""
         return edges[self.source, self.target] != 0 if len(self.q) else np.zeros(0, dtype=bool)
 
-    def credible(self, taxa: int) -> csr_array:
+    @property
+    def found(self) -> int:
+        """How many pairs have a q-value of 0.1 or less."""
+        return int(np.sum(self.q <= FOUND_Q))
+
+    def credible(self, samples: int, taxa: int) -> csr_array:
         """Taxa x taxa: 1 for the pairs that a network may keep."""
-        kept = (self.q <= KEPT_Q) | (self.by_chance <= KEPT_BY_CHANCE)
+        allowance = max(ALLOWANCE * min(1, ALLOWED_SAMPLES / samples), EARNED * (self.found - FIRST_FEW))
+        kept = (self.q <= KEPT_Q) | (self.by_chance <= allowance)
         ends = self.source[kept], self.target[kept]
         upper = csr_array((np.ones(kept.sum()), ends), shape=(taxa, taxa))
         return upper + upper.T
 
-    @property
-    def shows_links(self) -> bool:
+    def shows_links(self, samples: int) -> bool:
         """Whether the best pairs are more than chance gives (the test of Berk and Jones 1979)."""
         leaders = self.by_chance[:LEADERS]
-        return bool((pdtrc(np.arange(len(leaders)), leaders) <= LEADER_LEVEL).any())
+        level = LEADER_LEVEL * min(1, LEADER_SAMPLES / samples) ** 2
+        return bool((pdtrc(np.arange(len(leaders)), leaders) <= level).any())
 
 
 def weigh(train: Training, *, direct: bool, ranked: bool = False) -> Evidence:
@@ -91,9 +107,11 @@ def _weigh(train: Training, direct: bool, ranked: bool) -> Evidence:
     def z_scores(source: np.ndarray, target: np.ndarray) -> np.ndarray:
         r = matrix[source, target].astype(float)
         freedom = np.maximum(train.freedom - (given[source] + given[target]) / 2, 1)
-        return _skewed(_normal(r, freedom), skew[source] * skew[target] / np.sqrt(train.n))
+        variance = 1 + sum(each[source] * each[target] for each in unevenness)
+        z = _normal(r, freedom) / np.sqrt(np.maximum(variance, 1))
+        return _skewed(z, skew[source] * skew[target] / np.sqrt(train.n))
 
-    skew, bulk = train.skewness(ranked=ranked), _some_pairs(taxa)
+    (skew, unevenness), bulk = _shapes(train, ranked), _some_pairs(taxa)
     share = max(RATED, RATED_EACH * taxa) / pairs
     least = np.quantile(abs(matrix[bulk]), 1 - share) if share < 1 else -1.0
     _, target, offsets = entries_above(matrix, float(least))
@@ -109,6 +127,24 @@ def _weigh(train: Training, direct: bool, ranked: bool) -> Evidence:
     doubt = isotonic_regression(np.diff(by_chance, prepend=0)).x if len(z) else z
     r = matrix[source, target].astype(float)
     return Evidence(source, target, r, z[order], by_chance, q.clip(max=1), doubt.clip(max=1))
+
+
+def _shapes(train: Training, ranked: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Each taxon's skewness, and terms x taxa: how its variance follows depth and covariates.
+
+    Taxa that can vary only in the deep samples have fewer samples to meet in. The variance of
+    their correlation is higher by the product of those terms.
+    """
+    left = train.residuals(ranked=ranked)[0]
+    squares = left**2
+    variance = squares.mean(axis=0) + NEGLIGIBLE
+    skew = np.einsum("ij,ij->j", squares, left) / train.n / variance**1.5
+    basis = orth(train.rows.nuisance, NEGLIGIBLE**0.5) if train.rows.nuisance.size else np.empty((train.n, 0))
+    terms = basis.T @ squares / variance / np.sqrt(train.n)
+    # As far as chance alone would give such terms, they are shrunk away.
+    chance = np.mean(np.einsum("ij,ij->j", squares, squares) / train.n / variance**2 - 1) / train.n
+    size = np.mean(terms**2, axis=1, keepdims=True) + NEGLIGIBLE
+    return skew, terms * np.sqrt((1 - chance / size).clip(0, 1))
 
 
 def _normal(r: np.ndarray, freedom: np.ndarray) -> np.ndarray:

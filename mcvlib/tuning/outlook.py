@@ -6,10 +6,9 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from mcvlib.training.sets import Training
-from mcvlib.tuning.evidence import Evidence
+from mcvlib.tuning.evidence import FOUND_Q, Evidence
 
 SMALL_STUDY = 70  #: samples; with fewer, most links of a typical network are missed
-FALSE_SHARE = 0.1  #: the q-value up to which a pair counts as found
 #: The true z scores that pairs may have. Weaker links cannot be told from none, so the outlook
 #: leaves them out and errs low.
 EFFECTS = np.array([0, 2, 2.5, 3, 4, 5, 7, 10])
@@ -30,7 +29,7 @@ def outlook(evidence: Evidence, train: Training) -> Outlook | None:
     """None if the study is not small."""
     if train.n > SMALL_STUDY:
         return None
-    pairs, found = train.taxa * (train.taxa - 1) // 2, int(np.sum(evidence.q <= FALSE_SHARE))
+    pairs, found = train.taxa * (train.taxa - 1) // 2, evidence.found
     now, then = (visible_correlation(train.freedom + more, pairs) for more in (0, train.n))
     return Outlook(now, then, found, max(expected_pairs(evidence.z, pairs, 2), found))
 
@@ -48,12 +47,12 @@ def expected_pairs(z: np.ndarray, pairs: int, growth: float) -> float:
         mix = mix * (chances @ (counts / (mix @ chances).clip(min=1e-300))) / pairs
     tails = _beyond(EFFECTS * np.sqrt(growth))
     found = mix @ tails
-    return float(pairs * found[tails[0] <= FALSE_SHARE * found].max(initial=0))
+    return float(pairs * found[tails[0] <= FOUND_Q * found].max(initial=0))
 
 
 def visible_correlation(freedom: float, pairs: int) -> float:
     """The correlation that one pair among so many needs, to reach q <= 0.1 by itself."""
-    z = ndtri(FALSE_SHARE / pairs / 2)
+    z = ndtri(FOUND_Q / pairs / 2)
     return float(np.sqrt(-np.expm1(-(z**2) / freedom)))
 
 

@@ -91,7 +91,7 @@ def refit_at(method: Method, train: Training, level: float) -> Step:
 def _screened(method: Method, train: Training, steps: list[Step]) -> list[Step]:
     if not method.screened(train.recipe):
         return steps
-    kept = weigh(train, direct=method.direct, ranked=method.ranked).credible(train.taxa)
+    kept = weigh(train, direct=method.direct, ranked=method.ranked).credible(train.n, train.taxa)
     return [step.only(kept) for step in steps]
 
 
@@ -116,7 +116,7 @@ def _fit(method: Method, train: Training) -> Fit:
     if (
         recipe.cautious
         and method.screened(recipe)
-        and (best or weigh(train, direct=False, ranked=method.ranked).shows_links)
+        and (best or weigh(train, direct=False, ranked=method.ranked).shows_links(train.n))
     ):
         best = choose_screened(losses, groups)
     steps = _screened(method, train, steps)
