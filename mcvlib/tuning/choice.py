@@ -35,9 +35,9 @@ def choose(errors: Sequence[np.ndarray], groups: np.ndarray, *, cautious: bool) 
 def choose_screened(errors: Sequence[np.ndarray], groups: np.ndarray) -> int:
     """The same, where there surely are links and q-values will weed the edges.
 
-    It is the sparsest network that *clearly* keeps most of the gain of every denser one. With many
-    samples that is the cautious choice. With few, nothing is clear, and the path is followed to
-    where chance sets in, which is steadier than any dip in a noisy curve.
+    It is the sparsest network that keeps most of the gain of every denser one, with a standard
+    error to spare. With many samples that is the cautious choice. With few, the errors are large,
+    and the path is followed to where chance sets in, which is steadier than a dip in a noisy curve.
 
     Example:
         >>> noise = np.array([0.2, -0.2, 0.2, -0.2])
@@ -48,7 +48,7 @@ def choose_screened(errors: Sequence[np.ndarray], groups: np.ndarray) -> int:
     spare = (1 - GAIN_KEPT) * (errors[0].mean() - min(each.mean() for each in errors)) + NEGLIGIBLE
     for k in range(1, len(errors)):
         losses = (paired_difference(errors[k], denser, groups) for denser in errors[k + 1 :])
-        if all(loss.mean + loss.margin <= spare for loss in losses):
+        if all(loss.mean + loss.se <= spare for loss in losses):
             return k
     return 0
 
