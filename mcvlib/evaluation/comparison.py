@@ -128,7 +128,11 @@ def compare(
         seed, cache = as_seed(random_state), cache_folder()
         tested = cross_validate(samples, named, outer_folds, inner_folds, seed, cache)
         train = Training(samples, seed, inner_folds)
-        fits = {name: fit(each, train, cache, rated=True) for name, each in named.items() if not isinstance(each, Custom)}
+        fits = {
+            name: fit(each, train, cache, rated=True)
+            for name, each in named.items()
+            if not isinstance(each, Custom)
+        }
 
     first = next(iter(tested.values()))
     restore = np.argsort(np.concatenate([each.positions for each in first]))

@@ -70,11 +70,12 @@ def _taxa(fit: Fit, samples: Samples) -> pd.DataFrame:
             elif each.units != READS:
                 inside = table.values(samples.ids, taxa[block == k]).to_numpy()
             abundance[block == k] = 1 / np.where(reads > 0, reads, 1) @ inside / len(samples)
-    is_variable = taxa.isin(table.variables)
+    seen = np.sum(np.isfinite(values) & ((values != 0) | taxa.isin(table.variables)), axis=0)
     columns = {
         "label": table.labels.reindex(taxa).fillna(taxa.to_series()).to_numpy(),
         "abundance": abundance,
-        "prevalence": np.mean(np.isfinite(values) & ((values != 0) | is_variable), axis=0),
+        "prevalence": seen / len(samples),
+        "seen": seen,
         "gain": np.nan if fit.gain is None else fit.gain,
         "table": np.array([each.name for each in samples.blocks])[block],
     }

@@ -13,7 +13,9 @@ from scipy.sparse.csgraph import connected_components, shortest_path
 from mcvlib._utils.checks import Seed, as_seed, check_count, counted, listing
 from mcvlib.topology.powerlaw import ScaleFreeTest, fit_power_law
 
-HUB_DEVIATIONS, HUB_DEGREE, HUB_Q = 2, 3, 0.1
+HUB_DEVIATIONS, HUB_DEGREE = 2, 3
+#: A hub is sturdy: only edges up to this q-value count, and they rest on at least so many samples.
+HUB_Q, HUB_SEEN = 0.1, 10
 MOST_PATHS, MOST_CLIQUES = 1_000, 20_000
 NULL_GRAPHS = 20
 
@@ -49,7 +51,8 @@ def hubs(network: Linked) -> pd.DataFrame:
     """The rows of ``network.nodes`` that are hubs, best connected first. There may be none.
 
     A hub has at least 3 edges, and a degree two standard deviations or more above the mean of the
-    taxa that have any. It must be sturdy: only its edges with q <= 0.1 count towards that.
+    taxa that have any. It must be sturdy: only its edges with q <= 0.1 count towards that, and
+    it must be seen in 10 samples.
     """
     nodes = network.nodes
     return nodes[nodes["hub"]].sort_values(["degree", "strength"], ascending=False)
@@ -158,6 +161,7 @@ def node_table(network: Linked) -> pd.DataFrame:
     linked = degrees[degrees > 0]
     cut = linked.mean() + HUB_DEVIATIONS * linked.std(ddof=0) - 1e-9
     sure = degrees - _total(network, (edges.get("q", 0 * edges["sign"]) > HUB_Q).astype(int))
+    sure = sure.where(network.taxa.get("seen", HUB_SEEN + 0 * sure) >= HUB_SEEN, 0)
     place = {
         "degree": degrees,
         "positive": _total(network, (edges["sign"] > 0).astype(int)),

@@ -27,7 +27,6 @@ class _Part(NamedTuple):
     cells: matrix.Cells
     values: Any  #: the cells as an array; abundances are on the scale of reads
     units: str = READS
-    counted: bool = True  #: whether the sum of a row is its true depth
 
 
 def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") -> Samples:
@@ -111,16 +110,16 @@ def _parts(table: Table, recipe: Recipe) -> list[_Part]:
         inside = (table.parts == name).to_numpy()
         cells = table.cells if inside.all() else matrix.cut(table.cells, columns=inside)
         values = matrix.array(cells)
-        units, counted = units_of(values), True
+        units = units_of(values)
         # Log-ratios sum to zero, so they need depth taken out whatever they were called.
         is_reads = kind == "reads" or units == LOG_RATIOS
         if (recipe.depth and is_reads) or (units == LOG_RATIOS and recipe.refit):
-            values, counted = as_reads(values, units)
+            values = as_reads(values, units)
         else:
             units = READS
         if is_reads and units == READS:
             check_sign(cells, recipe)
-        parts.append(_Part(name, is_reads, cells, values, units, counted))
+        parts.append(_Part(name, is_reads, cells, values, units))
     if table.variables:
         cells = table.variable_values()
         parts.append(_Part(VARIABLES, False, cells, cells.to_numpy()))
@@ -139,7 +138,7 @@ def _why_sample(part: _Part, recipe: Recipe, suffix: str) -> np.ndarray:
         reads = values.sum(axis=1)
         if not reads.any():
             raise ValueError(f"The table{suffix} holds no reads: every value is zero.")
-        shallow = part.counted & (reads < recipe.min_depth * np.median(reads[reads > 0]))
+        shallow = reads < recipe.min_depth * np.median(reads[reads > 0])
         why[shallow] = f"under {100 * recipe.min_depth:g}% of the median depth"
         why[reads == 0] = "no reads"
     return why

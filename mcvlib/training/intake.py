@@ -49,7 +49,7 @@ class Intake:
             raise ValueError(
                 f"The model was fitted on {block.units}, but these are {now}. Give {block.units}."
             )
-        return matrix.dense(as_reads(values, block.units)[0][:, cells.columns.get_indexer(taxa)])
+        return matrix.dense(as_reads(values, block.units)[:, cells.columns.get_indexer(taxa)])
 
     def _design(self, table: Table) -> np.ndarray:
         if set(table.covariates) != set(self._covariates):

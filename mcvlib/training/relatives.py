@@ -12,7 +12,7 @@ from mcvlib._utils.checks import counted
 from mcvlib._utils.spelling import option
 from mcvlib.tables.times import as_numbers
 from mcvlib.training.adjustment import Adjustment
-from mcvlib.training.folds import INNER_FOLDS
+from mcvlib.training.folds import INNER_FOLDS, MIN_GROUPS
 from mcvlib.training.kinship import Kin, pieces
 from mcvlib.training.samples import Samples
 from mcvlib.training.transform import NEGLIGIBLE, standardise
@@ -86,7 +86,9 @@ def _match(metadata: pd.DataFrame, a: np.ndarray, b: np.ndarray) -> str:
     if best is None or excess[best] < MATCH + 1 / len(a):
         return " No column of the metadata matches them." * bool(len(metadata.columns))
     name, how, role = best
-    advice = f"; if that is why, give {option(f'{role}={name!r}')}"
+    usable = metadata[name].notna().all() and metadata[name].nunique() >= MIN_GROUPS
+    role = role if usable else "covariates" * bool(metadata[name].notna().all())
+    advice = f"; if that is why, give {option(f'{role}={name!r}')}" * bool(role)
     return f" Of those pairs, {matches[best][0]:.0%} {how} {name}{advice}."
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from mcvlib.training.adjustment import Adjustment, Rows
 from mcvlib.training.folds import INNER_FOLDS, assign_folds, inner_fold_count
 from mcvlib.training.samples import Samples
-from mcvlib.training.transform import NEGLIGIBLE, correlate
+from mcvlib.training.transform import correlate
 
 T = TypeVar("T")
 

@@ -16,7 +16,9 @@ CENTRED = 0.01  # of its spread; a sample's mean is nearer to zero only if it wa
 TOTALS = {PROPORTIONS: 1e4, LOG_RATIOS: 1e6}
 COUNTED_SHARE = 0.5  # of the samples must show whole reads; rounding blurs them in the deepest
 LEAST_COUNTS = 30  # The smallest share of a sample is tried as 1 read, 2 reads, and so on to this.
-SINGLETONS = 3  # So many taxa share the least value only if that is one read, however it was rounded.
+SINGLETONS = (
+    3  # So many taxa share the least value only if that is one read, however it was rounded.
+)
 BY_CHANCE = 1e-6  # how often, roughly, shares that are no multiples may pass for them
 CLEAR_COUNT, WHOLE = 200, 0.05  # Up to this count, rounded shares stay this near a whole number.
 
@@ -36,18 +38,18 @@ def units_of(values: Any) -> str:
     return PROPORTIONS if is_shares else READS
 
 
-def as_reads(values: Any, units: str) -> tuple[Any, bool]:
-    """The values on the scale of reads, and whether the reads themselves were recovered.
+def as_reads(values: Any, units: str) -> Any:
+    """The values on the scale of reads.
 
     Shares hide which zeros come from shallow samples, and so link the taxa that such samples lack.
     But where a sample's shares are multiples of one read, they give the counts back.
 
     Example:
         >>> as_reads(np.array([[0.2, 0.0, 0.3, 0.5]]), PROPORTIONS)
-        (array([[2., 0., 3., 5.]]), True)
+        array([[2., 0., 3., 5.]])
     """
     if units == READS:
-        return values, True
+        return values
     values = _shares(values) if units == LOG_RATIOS else values
     shares = csr_array(values, copy=True)
     shares.eliminate_zeros()
@@ -58,10 +60,10 @@ def as_reads(values: Any, units: str) -> tuple[Any, bool]:
     rounded = len(known) > 1 and np.ptp(np.quantile(known, [0.25, 0.75])) < 1e-3 * known.min()
     rounded = rounded and np.median(known) < np.median([row.min() for row in rows]) / 1.5
     if rounded or len(known) < COUNTED_SHARE * len(rows):
-        return values * (TOTALS[units] / values.sum(axis=1).max()), False
+        return values * (TOTALS[units] / values.sum(axis=1).max())
     for row, read in zip(rows, reads, strict=True):
         row[:] = np.round(row / (read or row.min()))
-    return shares if issparse(values) else shares.toarray(), True
+    return shares if issparse(values) else shares.toarray()
 
 
 def _shares(log_ratios: np.ndarray) -> np.ndarray:

@@ -77,7 +77,9 @@ class Evidence(NamedTuple):
 
     def credible(self, samples: int, taxa: int) -> csr_array:
         """Taxa x taxa: 1 for the pairs that a network may keep."""
-        allowance = max(ALLOWANCE * min(1, ALLOWED_SAMPLES / samples), EARNED * (self.found - FIRST_FEW))
+        allowance = max(
+            ALLOWANCE * min(1, ALLOWED_SAMPLES / samples), EARNED * (self.found - FIRST_FEW)
+        )
         kept = (self.q <= KEPT_Q) | (self.by_chance <= allowance)
         ends = self.source[kept], self.target[kept]
         upper = csr_array((np.ones(kept.sum()), ends), shape=(taxa, taxa))
@@ -139,7 +141,11 @@ def _shapes(train: Training, ranked: bool) -> tuple[np.ndarray, np.ndarray]:
     squares = left**2
     variance = squares.mean(axis=0) + NEGLIGIBLE
     skew = np.einsum("ij,ij->j", squares, left) / train.n / variance**1.5
-    basis = orth(train.rows.nuisance, NEGLIGIBLE**0.5) if train.rows.nuisance.size else np.empty((train.n, 0))
+    basis = (
+        orth(train.rows.nuisance, NEGLIGIBLE**0.5)
+        if train.rows.nuisance.size
+        else np.empty((train.n, 0))
+    )
     terms = basis.T @ squares / variance / np.sqrt(train.n)
     # As far as chance alone would give such terms, they are shrunk away.
     chance = np.mean(np.einsum("ij,ij->j", squares, squares) / train.n / variance**2 - 1) / train.n

@@ -143,12 +143,23 @@ def test_the_cache_fits_nothing_twice_and_notices_any_change(band, tmp_path, mon
     mcv.infer(counts, recipe=mcv.Recipe(reweight=False))
     counts.iloc[3, 3] += 1
     mcv.infer(counts)
-    assert len(list(tmp_path.iterdir())) == 6 + 4
+    assert len(list(tmp_path.iterdir())) == 6 + 2 * (2 + 4)  # A fit on all samples is also rated.
 
 
 def test_a_consensus_with_edges_is_not_called_empty():
     table = mcv.simulate("band", samples=100, taxa=20, strength=0.7).table
-    halves = (mcv.compare(table, "lasso", outer_folds=2, random_state=seed) for seed in range(40))
+    halves = (
+        mcv.compare(
+            table, "lasso", outer_folds=2, recipe=mcv.Recipe(screen=False), random_state=seed
+        )
+        for seed in range(40)
+    )
     split = next(each for each in halves if (each.folds["edges"] == 0).sum() == 1)
-    assert len(split.networks["lasso"].edges)
-    assert "is empty" not in repr(split.networks["lasso"])
+    assert len(split.consensus["lasso"].edges)
+    assert "is empty" not in repr(split.consensus["lasso"])
+
+
+def test_a_methods_network_is_the_one_that_infer_gives(band, comparison):
+    edges = mcv.infer(band.table).edges
+    pd.testing.assert_frame_equal(comparison.networks["lasso"].edges, edges)
+    assert comparison.summary.loc["lasso", "edges"] == len(edges)

@@ -66,7 +66,8 @@ def test_subsamples_take_whole_groups_and_are_counted_as_by_hand():
 
 
 def test_a_tuned_level_rises_for_the_smaller_sample_and_a_fixed_one_stays(table, monkeypatch):
-    levels, fit = [], confidence.fit
+    levels, fit, refit = [], confidence.fit, confidence.refit_at
+    monkeypatch.setattr(confidence, "refit_at", lambda *a: levels.append(a[2]) or refit(*a))
     monkeypatch.setattr(confidence, "fit", lambda m, train: levels.append(m.level) or fit(m, train))
     tuned = mcv.edge_confidence(table, subsamples=2, others=())
     mcv.edge_confidence(table, mcv.methods.Pearson(level=0.4), subsamples=2, others=())

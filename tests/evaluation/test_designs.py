@@ -12,13 +12,13 @@ def test_no_split_has_a_subject_on_both_sides(monkeypatch):
     table = mcv.simulate("empty", samples=90, taxa=25, repeats=3).table
     trained, build = [], Training.__init__
 
-    def record(self, samples, *rest):
+    def record(self, samples, *rest, **options):
         trained.append(np.unique(samples.groups, return_counts=True)[1])
-        build(self, samples, *rest)
+        build(self, samples, *rest, **options)
 
     monkeypatch.setattr(Training, "__init__", record)
     comparison = mcv.compare(table, "lasso", n_jobs=1)
-    assert len(trained) == 3 * (1 + 5)
+    assert len(trained) == 3 * (1 + 3 * 5) + (1 + 2 * 5)  # 60 rows are dealt thrice, 90 twice
     assert set(np.concatenate(trained)) == {3}
     assert comparison.networks["lasso"].edges.empty
 

@@ -11,6 +11,7 @@ import mcvlib as mcv
 from mcvlib.tuning import GAIN_KEPT
 
 LINEAR = ["pearson", "spearman", "lasso", "ggm"]
+UNSCREENED = mcv.Recipe(screen=False)
 UNFILTERED = replace(mcv.Recipe(), min_prevalence=0, min_depth=0)
 
 
@@ -30,13 +31,14 @@ def test_true_edges_are_found_with_their_signs(band, method):
 
 
 def test_the_level_is_the_sparsest_that_keeps_most_of_the_gain(band):
-    network = mcv.infer(band.table)
+    network = mcv.infer(band.table, recipe=UNSCREENED)
     tuning = network.tuning
     gain = tuning["validation"][0] - tuning["validation"]
     chosen = tuning[gain >= GAIN_KEPT * gain.max()].iloc[0]
     assert (network.level, len(network.edges)) == (chosen["level"], chosen["edges"])
     assert (tuning["level"][0], tuning["edges"][0]) == (np.inf, 0)
-    pd.testing.assert_frame_equal(mcv.network_path(band.table)[network.level], network.edges)
+    path = mcv.network_path(band.table, recipe=UNSCREENED)
+    pd.testing.assert_frame_equal(path[network.level], network.edges.drop(columns="q"))
 
 
 def test_under_the_paper_the_least_validation_error_wins(band):
@@ -46,7 +48,9 @@ def test_under_the_paper_the_least_validation_error_wins(band):
 
 def test_stopping_early_skips_the_dense_end_and_changes_nothing():
     table = mcv.simulate(samples=80, taxa=60).table
-    short, full = (mcv.infer(table, recipe=mcv.Recipe(stop_early=stop)) for stop in (True, False))
+    short, full = (
+        mcv.infer(table, recipe=replace(UNSCREENED, stop_early=stop)) for stop in (True, False)
+    )
     assert len(short.tuning) < len(full.tuning)
     assert len(short.edges)
     pd.testing.assert_frame_equal(short.edges, full.edges)
@@ -85,7 +89,9 @@ def test_depth_subjects_and_batches_make_no_edges(method, design):
     network = mcv.infer(table, method)
     assert network.edges.empty
     assert "The network is empty" in repr(network)
-    ignored = mcv.infer(table.counts, method, recipe="adjusted" if design else "paper")
+    ignored = mcv.infer(
+        table.counts, method, recipe=mcv.Recipe(related=False) if design else "paper"
+    )
     assert len(ignored.edges) > 5
 
 

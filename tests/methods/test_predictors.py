@@ -25,7 +25,7 @@ def table(seed=0):
 @pytest.mark.parametrize(("n", "level"), [(150, 0.3), (9, 0.2)])
 def test_the_refit_is_ridge_regression_on_neighbours_covariates_and_depth(n, level):
     data = table().take(np.arange(n))
-    model = mcv.PearsonNetwork(level=level).fit(data)
+    model = mcv.PearsonNetwork(level=level, recipe=mcv.Recipe(related=False)).fit(data)
     z, graph = model.transform(data), model.network_.to_networkx()
     assert graph.number_of_edges()
     for taxon in z:
@@ -41,7 +41,9 @@ def test_the_training_error_is_the_error_on_the_training_rows(recipe):
     train = Training(mcv.prepare(table(), recipe=recipe))
     method, rows = QUICK["lasso"], train.rows
     (predictor,) = method.predictors(train, [fit(method, train).step])
-    assert predictor.training_error == pytest.approx(np.mean((rows.z - predictor(rows)) ** 2))
+    left = rows.z - predictor(rows)
+    left = train.adjustment.evener()(left) if train.recipe.refit else left
+    assert predictor.training_error == pytest.approx(np.mean(left**2))
 
 
 def test_pearson_averages_the_predictions_of_neighbours():

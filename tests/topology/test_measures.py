@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import networkx as nx
@@ -103,3 +104,11 @@ def test_the_scale_free_test_can_say_yes_no_and_neither(network_of):
     true_law = test(nx.havel_hakimi_graph([*degrees, degrees.sum() % 2]))
     assert true_law.scale_free is True
     assert true_law.exponent == pytest.approx(2.5, abs=0.15)
+
+
+def test_a_hub_needs_sure_edges_and_enough_samples(network_of):
+    star = network_of([("hub", k, 0.5) for k in range(12)])
+    assert list(topology.hubs(star).index) == ["hub"]
+    doubtful = replace(star, edges=star.edges.assign(q=[0.01] * 4 + [0.4] * 8))
+    assert topology.hubs(doubtful).empty
+    assert topology.hubs(replace(star, taxa=star.taxa.assign(seen=6))).empty

@@ -49,10 +49,12 @@ def test_the_order_of_the_taxa_does_not_matter(ranked):
     np.testing.assert_allclose(backwards, correlations(counts, ranked), atol=2e-4)
 
 
-def test_a_taxon_that_is_often_absent_counts_by_its_ranks():
+def test_a_taxon_that_is_often_absent_counts_by_its_ranks(monkeypatch):
     rng = np.random.default_rng(0)
     reads = sequenced(rng.normal(size=(200, 40)), rng)
     reads[:60, 0] = 0
     stretched = reads.copy()
     stretched[:, 0] += 7 * (reads[:, 0] > 0)
+    # The size of its counts still says how steeply it should rise with depth, and nothing else.
+    monkeypatch.setattr("mcvlib.training.depth._counted", lambda c: np.log1p(c).std(axis=0) / 2)
     np.testing.assert_allclose(correlations(stretched), correlations(reads), atol=1e-12)

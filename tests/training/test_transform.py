@@ -55,7 +55,7 @@ def test_ranks_agree_with_scipy_for_small_large_fractional_and_negative_values()
 def test_a_shared_part_is_added_to_the_covariance():
     values = np.random.default_rng(0).normal(size=(30, 4)) * [1, 2, 3, 0]
     shared = np.array([0.5, -1, 2, 1])
-    matrix, spread = correlate(values - values.mean(axis=0), shared)
+    matrix, spread = correlate(values - values.mean(axis=0), shared[None])
     expected = np.cov(values.T, ddof=0) + np.outer(shared, shared)
     np.testing.assert_allclose((matrix * np.outer(spread, spread))[:3, :3], expected[:3, :3])
     assert matrix[3].tolist() == [0, 0, 0, 1]
