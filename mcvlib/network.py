@@ -31,8 +31,8 @@ class Network(Result):
             forest edge that is not monotone) and q. Of the pairs with q up to some value, about
             that share is false. With several tables, ``between`` marks the edges that join two.
         taxa: One row for every taxon that could have had an edge: label, abundance (mean share of
-            the reads), prevalence, seen (in how many samples), gain (the share of the empty network's held-out error that its
-            neighbours remove), and the table that it came from.
+            the reads), prevalence, seen (in how many samples), gain (the share of the empty
+            network's held-out error that its neighbours remove), and the table that it came from.
         taxonomy: The ranks of those taxa; no columns when they are unknown.
         tuning: One row a level, from the empty network (level infinity) onwards: subtrain and
             validation error, the standard error of the latter's difference from the empty

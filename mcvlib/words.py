@@ -17,7 +17,7 @@ from mcvlib.evaluation.comparison import Comparison
 from mcvlib.evaluation.study import Study
 from mcvlib.methods import METHODS, Method
 from mcvlib.network import Network
-from mcvlib.tuning.outlook import FALSE_SHARE
+from mcvlib.tuning.evidence import FOUND_Q
 
 REPRODUCIBLE = 0.8  #: the selection frequency from which an edge is called reproducible
 FEW_SIGHTINGS = 10  #: in fewer samples than this, one or two of them can make a taxon's edges
@@ -159,7 +159,7 @@ def false_edges(result: Network) -> str:
     """The estimated share of false edges, and how many pairs have a small q, edges or not."""
     if result.candidates.empty:
         return f"The pairs of {title(result.method)} have no q-values."
-    sure, limit = result.candidates[result.candidates["q"] <= FALSE_SHARE], f"q <= {FALSE_SHARE}"
+    sure, limit = result.candidates[result.candidates["q"] <= FOUND_Q], f"q <= {FOUND_Q}"
     if result.edges.empty:
         if sure.empty:
             return f"No pair has {limit}."

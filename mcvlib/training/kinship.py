@@ -16,7 +16,7 @@ LARGEST_PIECE = 400
 LEAST_GAP = 0.2
 #: The models that a taxon chooses from. A share of its variance stays within a set of relatives,
 #: and a share of the rest fades along the links, over a reach of about the root of this many steps.
-LASTING, FADING = (0, 0.2, 0.4, 0.6, 0.8, 0.92), (0.3, 0.55, 0.75, 0.9, 0.98)
+LASTING, FADING = (0, 0.2, 0.4, 0.6, 0.8, 0.92), (0.3, 0.55, 0.75, 0.9, 0.995)
 REACHES = (0.5, 3, 15, 80, 600)
 PRIOR_ROUNDS = 20  # of expectation-maximisation, for how common each model is among the taxa
 

@@ -27,6 +27,7 @@ LARGEST_R = 0.99  # keeps Fisher's z finite for copies
 ROWS_AT_ONCE = 1000  # which bounds memory
 CLOSE = 0.05  # of the samples lie between two that are close in a column
 MATCH = 0.3  # A column matches if this share of the pairs agree in it, beyond chance.
+TYPED = 0.01  # in favour of numbers and dates, over ids that were numbered in the same order
 STRETCHES = 10  # A long series is cut into about this many, two for each inner fold.
 
 
@@ -79,8 +80,9 @@ def _match(metadata: pd.DataFrame, a: np.ndarray, b: np.ndarray) -> str:
                     pct=True
                 )
                 ranks = ranks.reindex(values.index).to_numpy()
+                typed = TYPED * (values.dtype.kind in "iufM")
                 close = abs(ranks[a] - ranks[b]) <= CLOSE
-                matches[name, "lie close in", "time"] = close.mean(), 2 * CLOSE
+                matches[name, "lie close in", "time"] = close.mean(), 2 * CLOSE - typed
     excess = {key: share - chance for key, (share, chance) in matches.items()}
     best = max(excess, key=excess.__getitem__, default=None)
     if best is None or excess[best] < MATCH + 1 / len(a):

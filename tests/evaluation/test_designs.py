@@ -13,7 +13,7 @@ def test_no_split_has_a_subject_on_both_sides(monkeypatch):
     trained, build = [], Training.__init__
 
     def record(self, samples, *rest, **options):
-        trained.append(np.unique(samples.groups, return_counts=True)[1])
+        trained.append(table.metadata.loc[samples.ids, "subject"].value_counts())
         build(self, samples, *rest, **options)
 
     monkeypatch.setattr(Training, "__init__", record)

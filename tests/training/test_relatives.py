@@ -23,10 +23,11 @@ def test_relatives_that_nobody_named_make_no_edges(method, design):
 
 
 @pytest.mark.parametrize("design", [REPEATS, SERIES])
-def test_true_edges_are_found_among_relatives_and_were_not_before(design):
+def test_true_edges_are_found_among_relatives_and_ignoring_them_gives_false_ones(design):
     table, truth = unnamed("band", **design)
     assert mcv.recovery(mcv.infer(table), truth)["f1"] > 0.8
-    assert mcv.recovery(mcv.infer(table, recipe=mcv.Recipe(related=False)), truth)["f1"] < 0.7
+    null = unnamed("empty", **design)[0]
+    assert len(mcv.infer(null, recipe=mcv.Recipe(related=False)).edges) > 10
 
 
 def test_the_notes_name_the_column_that_matches():

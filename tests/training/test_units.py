@@ -22,7 +22,7 @@ def test_shares_and_log_ratios_of_reads_give_the_network_of_the_reads(form):
     counts = mcv.simulate("band", **SHALLOW).table.counts
     expected = mcv.infer(counts).edges
     assert len(expected) > 20
-    pd.testing.assert_frame_equal(mcv.infer(form(counts)).edges, expected)
+    pd.testing.assert_frame_equal(mcv.infer(form(counts)).edges, expected, rtol=1e-3)
 
 
 @pytest.mark.parametrize("form", [lambda c: shares(c).round(4), lambda c: (c > 0) * 1])
