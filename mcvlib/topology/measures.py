@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, shortest_path
 
 from mcvlib._utils.checks import Seed, as_seed, check_count, counted, listing
+from mcvlib.topology.forms import Linked, as_graph, as_sparse, cohesion, position, total
 from mcvlib.topology.powerlaw import ScaleFreeTest, fit_power_law
 
 HUB_DEVIATIONS, HUB_DEGREE = 2, 3
@@ -20,31 +19,16 @@ MOST_PATHS, MOST_CLIQUES = 1_000, 20_000
 NULL_GRAPHS = 20
 
 
-class Linked(Protocol):
-    """What the measures read of a :class:`mcvlib.Network`."""
-
-    @property
-    def method(self) -> str: ...
-    @property
-    def edges(self) -> pd.DataFrame: ...
-    @property
-    def taxa(self) -> pd.DataFrame: ...
-    @property
-    def taxonomy(self) -> pd.DataFrame: ...
-    @property
-    def nodes(self) -> pd.DataFrame: ...
-
-
 def adjacency(network: Linked, *, weighted: bool = True) -> pd.DataFrame:
     """Taxa x taxa: the weight of each edge, or 1 if not ``weighted``; 0 where there is none."""
     values = network.edges["weight"] if weighted else np.ones(len(network.edges), dtype=int)
     taxa = network.taxa.index
-    return pd.DataFrame(_matrix(network, values).toarray(), index=taxa, columns=taxa)
+    return pd.DataFrame(as_sparse(network, values).toarray(), index=taxa, columns=taxa)
 
 
 def degree(network: Linked) -> pd.Series:
     """The number of edges at each taxon."""
-    return _total(network, np.ones(len(network.edges), dtype=int)).rename("degree")
+    return total(network, np.ones(len(network.edges), dtype=int)).rename("degree")
 
 
 def hubs(network: Linked) -> pd.DataFrame:
@@ -62,20 +46,20 @@ def neighbours(network: Linked, taxon: str, *, order: int = 1) -> pd.DataFrame:
     """The taxa within ``order`` edges of this one, nearest first: label and order."""
     check_count("order", order, 1)
     start = position(network.taxa["label"], taxon)
-    steps = pd.Series(nx.single_source_shortest_path_length(_graph(network), start, order))
+    steps = pd.Series(nx.single_source_shortest_path_length(as_graph(network), start, order))
     steps = steps.drop(start).sort_index().sort_values(kind="stable")
     return network.taxa[["label"]].iloc[steps.index].assign(order=steps.to_numpy())
 
 
 def distances(network: Linked) -> pd.DataFrame:
     """Taxa x taxa: the edges on a shortest path, or infinity where there is no path."""
-    steps = shortest_path(_matrix(network, np.ones(len(network.edges))), unweighted=True)
+    steps = shortest_path(as_sparse(network, np.ones(len(network.edges))), unweighted=True)
     return pd.DataFrame(steps, index=network.taxa.index, columns=network.taxa.index)
 
 
 def shortest_paths(network: Linked, source: str, target: str) -> list[list[str]]:
     """Every path with the fewest edges between two taxa, as ids; none if they are not connected."""
-    graph = _graph(network)
+    graph = as_graph(network)
     ends = [position(network.taxa["label"], taxon) for taxon in (source, target)]
     if not nx.has_path(graph, *ends):
         return []
@@ -113,7 +97,7 @@ class Cliques:
 def cliques(network: Linked, *, limit: int = MOST_CLIQUES) -> Cliques:
     """The maximal cliques. A dense network has billions, so the search stops at ``limit``."""
     check_count("limit", limit, 1)
-    search = (sorted(each) for each in nx.find_cliques(_graph(network)) if len(each) >= 3)
+    search = (sorted(each) for each in nx.find_cliques(as_graph(network)) if len(each) >= 3)
     found = sorted(islice(search, limit), key=lambda each: (-len(each), each))
     ids, labels = network.taxa.index.to_numpy(), network.taxa["label"].to_numpy()
     rows = [(len(each), tuple(ids[each]), tuple(labels[each])) for each in found]
@@ -126,7 +110,7 @@ def modules(network: Linked, *, random_state: Seed = 0) -> pd.Series:
     Modules are held together by positive and unsigned edges, in proportion to their weights. Taxa
     that exclude each other are not thereby one module.
     """
-    graph, seed = _cohesion(network), as_seed(random_state)
+    graph, seed = cohesion(network), as_seed(random_state)
     found = nx.community.louvain_communities(graph, seed=seed) if graph.size() else []
     module = np.zeros(len(graph), dtype=int)
     for number, members in enumerate(sorted(found, key=lambda each: (-len(each), min(each))), 1):
@@ -160,13 +144,13 @@ def node_table(network: Linked) -> pd.DataFrame:
     edges, degrees = network.edges, degree(network)
     linked = degrees[degrees > 0]
     cut = linked.mean() + HUB_DEVIATIONS * linked.std(ddof=0) - 1e-9
-    sure = degrees - _total(network, (edges.get("q", 0 * edges["sign"]) > HUB_Q).astype(int))
+    sure = degrees - total(network, (edges.get("q", 0 * edges["sign"]) > HUB_Q).astype(int))
     sure = sure.where(network.taxa.get("seen", HUB_SEEN + 0 * sure) >= HUB_SEEN, 0)
     place = {
         "degree": degrees,
-        "positive": _total(network, (edges["sign"] > 0).astype(int)),
-        "negative": _total(network, (edges["sign"] < 0).astype(int)),
-        "strength": _total(network, edges["weight"].abs().astype(float)),
+        "positive": total(network, (edges["sign"] > 0).astype(int)),
+        "negative": total(network, (edges["sign"] < 0).astype(int)),
+        "strength": total(network, edges["weight"].abs().astype(float)),
         "module": modules(network),
         "hub": (sure >= cut) & (sure >= HUB_DEGREE) & (degrees > linked.min()),
     }
@@ -180,7 +164,7 @@ def summary(network: Linked) -> pd.DataFrame:
     """What ``network.summary`` holds."""
     nodes, sign = network.nodes, network.edges["sign"]
     degrees, module = nodes["degree"].to_numpy(), nodes["module"].to_numpy()
-    links = _matrix(network, np.ones(len(sign)))
+    links = as_sparse(network, np.ones(len(sign)))
     sizes = np.bincount(connected_components(links)[1])
     steps = shortest_path(links, unweighted=True)
     steps = steps[np.isfinite(steps) & (steps > 0)]
@@ -203,56 +187,13 @@ def summary(network: Linked) -> pd.DataFrame:
         "largest_component": sizes.max(),
         "modules": module.max(),
         "modularity": (
-            nx.community.modularity(_cohesion(network), communities) if module.any() else np.nan
+            nx.community.modularity(cohesion(network), communities) if module.any() else np.nan
         ),
         "clustering": ((links @ links) * links).sum() / triples if triples else np.nan,
         "mean_distance": steps.mean() if len(steps) else np.nan,
         "diameter": steps.max() if len(steps) else np.nan,
     }
     return pd.DataFrame(row, index=pd.Index([network.method], name="method"))
-
-
-def position(labels: pd.Series, taxon: str) -> int:
-    """Where a taxon stands among labels indexed by id, given either."""
-    for names in (labels.index, labels):
-        if len(found := np.flatnonzero(names == str(taxon))):
-            return int(found[0])
-    raise ValueError(
-        f"No taxon here has the id or label {taxon!r}; the filter may have set it aside. "
-        f"The labels are {listing(labels)}."
-    )
-
-
-def endpoints(edges: pd.DataFrame, taxa: pd.Index) -> np.ndarray:
-    """Edges x 2: the positions of each source and target among the taxa."""
-    return np.column_stack([taxa.get_indexer(edges[end]) for end in ("source", "target")])
-
-
-def _matrix(network: Linked, values: pd.Series | np.ndarray) -> csr_array:
-    ends = endpoints(network.edges, network.taxa.index).astype(np.int32)
-    half = csr_array((pd.to_numeric(values), tuple(ends.T)), shape=(len(network.taxa),) * 2)
-    return half + half.T
-
-
-def _total(network: Linked, values: pd.Series | np.ndarray) -> pd.Series:
-    return pd.Series(_matrix(network, values).sum(axis=1), index=network.taxa.index)
-
-
-def _graph(network: Linked) -> nx.Graph:
-    """Nodes are positions: sets of text come in a different order in every process."""
-    graph = nx.empty_graph(len(network.taxa))
-    graph.add_edges_from(endpoints(network.edges, network.taxa.index).tolist())
-    return graph
-
-
-def _cohesion(network: Linked) -> nx.Graph:
-    """The edges that hold modules together, with weights too coarse for rounding to break ties."""
-    edges = network.edges[network.edges["sign"] >= 0]
-    weights = np.ceil(1e6 * edges["weight"].abs() / edges["weight"].abs().max() + 0.5).fillna(1)
-    sources, targets = endpoints(edges, network.taxa.index).T.tolist()
-    graph = nx.empty_graph(len(network.taxa))
-    graph.add_weighted_edges_from(sorted(zip(sources, targets, weights, strict=True)))
-    return graph
 
 
 def _random_degrees(taxa: int, edges: int, rng: np.random.Generator) -> np.ndarray:
