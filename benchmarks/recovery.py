@@ -5,7 +5,7 @@ from common import reference
 
 import mcvlib as mcv
 
-LINEAR = ["pearson", "spearman", "lasso", "ggm"]
+LINEAR = ["pearson", "spearman", "sparcc", "lasso", "ggm"]
 
 
 def on_reference_tables():

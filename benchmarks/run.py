@@ -8,13 +8,15 @@ import sys
 
 import budgets
 import confidence
+import ecosystems
 import forest
 import paths
 import pipelines
 import recovery
 import trials
 
-TRIALS = {each.__name__: each for each in (*trials.SIMULATED, *trials.REAL)}
+SIMULATED = (*trials.SIMULATED, *ecosystems.SIMULATED)
+TRIALS = {each.__name__: each for each in (*SIMULATED, *trials.REAL, *ecosystems.REAL)}
 BENCHMARKS = TRIALS | {
     "recovery": recovery.on_reference_tables,
     "frequency": confidence.frequency,
@@ -30,9 +32,7 @@ if __name__ == "__main__":
     names = sys.argv[1:] or BENCHMARKS
     if names == ["trials"]:
         names = [
-            name
-            for name in TRIALS
-            if "MCVLIB_DATA" in os.environ or TRIALS[name] in trials.SIMULATED
+            name for name in TRIALS if "MCVLIB_DATA" in os.environ or TRIALS[name] in SIMULATED
         ]
     if not set(names) <= set(BENCHMARKS):
         sys.exit(f"Choose from trials, {', '.join(BENCHMARKS)}.")

@@ -24,10 +24,14 @@ from .evaluation.forest_estimator import ForestNetwork as ForestNetwork
 from .evaluation.inference import infer as infer
 from .evaluation.inference import network_path as network_path
 from .evaluation.pairs import pair_correlations as pair_correlations
+from .evaluation.replication import Replication as Replication
+from .evaluation.replication import replicate as replicate
 from .evaluation.simulation import recovery as recovery
 from .evaluation.simulation import simulate as simulate
 from .evaluation.study import Study as Study
 from .evaluation.study import sample_size_study as sample_size_study
+from .evaluation.traits import module_abundance as module_abundance
+from .evaluation.traits import module_traits as module_traits
 from .network import Network as Network
 from .tables.joining import join as join
 from .tables.readers import load as load

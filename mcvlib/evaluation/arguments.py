@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from mcvlib.methods import METHODS, Method
 from mcvlib.methods.custom import Custom
+from mcvlib.training.samples import Samples
 
 MethodLike: TypeAlias = str | Method | Callable[..., Any]
 MethodsLike: TypeAlias = MethodLike | Iterable[MethodLike] | Mapping[str, MethodLike] | None
@@ -28,10 +29,10 @@ def name_of(method: Method) -> str:
     return method.name
 
 
-def as_methods(methods: MethodsLike) -> dict[str, Method]:
-    """Methods by the names that results will carry; all of them for None."""
+def as_methods(methods: MethodsLike, samples: Samples | None = None) -> dict[str, Method]:
+    """Methods by the names that results will carry; for None, all that suit the samples."""
     if methods is None:
-        methods = METHODS.keys()
+        methods = [name for name, each in METHODS.items() if samples is None or each.suits(samples)]
     if isinstance(methods, Mapping):
         named = {str(name): as_method(method) for name, method in methods.items()}
     else:

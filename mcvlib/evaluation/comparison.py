@@ -118,10 +118,10 @@ def compare(
         >>> compare(mcv.simulate("band", taxa=20).table, ["depth", "lasso"]).winner
         'lasso'
     """
-    named = as_methods(methods)
     check_count("outer_folds", outer_folds, 2)
     check_count("inner_folds", inner_folds, 2)
     samples = prepare(data, recipe=recipe)
+    named = as_methods(methods, samples)
     check_enough(samples.groups, outer_folds)
     check_size(samples, named.values(), n_jobs, fits=outer_folds + 1)
     with workers(n_jobs):

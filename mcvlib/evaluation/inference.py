@@ -33,8 +33,8 @@ def infer(
 
     Args:
         data: A table, or a DataFrame with samples in rows.
-        method: ``"pearson"``, ``"spearman"``, ``"lasso"``, ``"ggm"``, ``"latent"`` or
-            ``"forest"``, or a method with settings, such as ``mcvlib.methods.Pearson(level=0.3)``.
+        method: ``"pearson"``, ``"spearman"``, ``"sparcc"``, ``"lasso"``, ``"ggm"``, ``"latent"``
+            or ``"forest"``, or one with settings, such as ``mcvlib.methods.Pearson(level=0.3)``.
         recipe: ``"adjusted"``, ``"paper"``, ``"continuous"`` or a :class:`Recipe`.
         inner_folds: The folds that choose the level; fewer are used when samples are few.
         random_state: Seeds the folds and forests.

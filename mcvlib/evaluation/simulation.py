@@ -1,5 +1,6 @@
 """Count tables with a known network, and how much of that network a method recovers."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import networkx as nx
@@ -28,7 +29,7 @@ def simulate(
     graph: str = "cluster",
     *,
     samples: int = 200,
-    taxa: int = 60,
+    taxa: int | Mapping[str, int] = 60,
     degree: int = 2,
     strength: float = 0.95,
     depth: int = 20_000,
@@ -39,6 +40,7 @@ def simulate(
     subject_share: float = 0.9,
     autocorrelation: float = 0,
     gradients: int = 0,
+    driven: int = 0,
     random_state: Seed = 0,
 ) -> Simulation:
     """Draw log abundances from a Gaussian graphical model, and sequence them at uneven depth.
@@ -48,7 +50,8 @@ def simulate(
     Args:
         graph: One of band, cluster, hub, scale-free, random and empty.
         samples: The number of samples.
-        taxa: The number of taxa.
+        taxa: The number of taxa; or that of each table, as in ``{"bacteria": 60, "fungi": 40}``.
+            The tables share one network, are sequenced apart, and come joined.
         degree: The rough mean number of neighbours. A hub graph is always stars of ten taxa.
         strength: From 0 to below 1; at 1, some taxa would determine another exactly.
         depth: The median number of reads in a sample.
@@ -62,6 +65,9 @@ def simulate(
             ``day`` and the next, and the table has that column as its time.
         gradients: Each moves 40% of the taxa, about as far as they vary by themselves. The metadata
             holds them as ``gradient1`` and so on, but the table does not adjust for them.
+        driven: So many taxa rise or fall with ``pH``, as far as they vary by themselves, and none
+            follows ``temperature``. Both are the table's variables, and the true edges include
+            those of pH, weighted by the correlation.
         random_state: The seed.
 
     Example:
@@ -76,7 +82,14 @@ def simulate(
     for name, share in {"subject_share": subject_share, "autocorrelation": autocorrelation}.items():
         if not 0 <= share < 1:
             raise ValueError(f"{name} must be at least 0 and below 1, not {share!r}.")
-    check_count("taxa", taxa, 2)
+    sizes = dict(taxa) if isinstance(taxa, Mapping) and taxa else {graph: taxa}
+    for size in sizes.values():
+        check_count("taxa", size, 2)  # type: ignore[arg-type]
+    part = np.repeat(list(sizes), list(sizes.values()))  # type: ignore[arg-type]
+    taxa = len(part)
+    check_count("driven", driven, 0)
+    if driven > taxa:
+        raise ValueError(f"pH cannot drive {driven} of {taxa} taxa.")
     check_count("gradients", gradients, 0)
     counts = dict(samples=samples, degree=degree, depth=depth, batches=batches, repeats=repeats)  # noqa: C408
     for name, value in counts.items():
@@ -97,10 +110,18 @@ def simulate(
         noise[day] = autocorrelation * noise[day - 1] + np.sqrt(1 - autocorrelation**2) * noise[day]
     positions = rng.normal(size=(samples, gradients))
     loadings = rng.normal(size=(gradients, taxa)) * (rng.random((gradients, taxa)) < MOVED_SHARE)
-    shares = softmax(means + shifts[batch] + noise @ factor.T + positions @ loadings, axis=1)
-    reads = rng.multinomial(
-        np.ceil(depth * rng.lognormal(0, depth_spread, samples)).astype(int), shares
-    )
+    logs = means + shifts[batch] + noise @ factor.T + positions @ loadings
+    variables, response = {}, np.zeros(taxa)
+    if driven:
+        response[rng.choice(taxa, driven, replace=False)] = rng.choice([-1, 1], driven)
+        acidity, warmth = rng.normal(size=(2, samples))
+        variables = {"pH": 7 + acidity, "temperature": 15 + 5 * warmth}
+        logs += np.outer(acidity, response)
+    part = rng.permutation(part) if len(sizes) > 1 else part
+    reads = np.empty((samples, taxa), dtype=int)
+    for name in sizes:
+        depths = np.ceil(depth * rng.lognormal(0, depth_spread, samples)).astype(int)
+        reads[:, part == name] = rng.multinomial(depths, softmax(logs[:, part == name], axis=1))
 
     names, ids = _numbered("t", np.arange(taxa)), _numbered("s", np.arange(samples))
     facts = {"subject": _numbered("subject", subject), "batch": _numbered("batch", batch)}
@@ -108,15 +129,18 @@ def simulate(
     facts |= {f"gradient{k}": each for k, each in enumerate(positions.T, 1)}
     table = Table(
         pd.DataFrame(reads, index=ids, columns=names),
-        metadata=pd.DataFrame(facts, ids),
+        metadata=pd.DataFrame(facts | variables, ids),
         groups="subject" if repeats > 1 else None,
         time="day" if autocorrelation else None,
         covariates=["batch"] if batches > 1 else [],
-        name=graph,
+        variables=list(variables),
+        parts=pd.Series(part, names) if len(sizes) > 1 else None,
+        name=" + ".join(sizes),
     )
-    i, j = np.nonzero(np.triu(partial))
-    edges = pd.DataFrame({"source": names[i], "target": names[j], "weight": partial[i, j]})
-    return Simulation(table, edges.assign(sign=np.sign(partial[i, j]).astype(int)))
+    weights = np.column_stack([np.triu(partial), response / np.sqrt(2)])
+    (i, j), names = np.nonzero(weights), pd.Index([*names, "pH"])
+    edges = pd.DataFrame({"source": names[i], "target": names[j], "weight": weights[i, j]})
+    return Simulation(table, edges.assign(sign=np.sign(weights[i, j]).astype(int)))
 
 
 def recovery(found: Network | pd.DataFrame, truth: pd.DataFrame) -> pd.Series:

@@ -81,11 +81,11 @@ def sample_size_study(
     The table is filtered once, so every size predicts the same taxa. By default the sizes double
     from 10, or from the least that holds enough groups, up to the whole table.
     """
-    named, seed = as_methods(methods), as_seed(random_state)
     check_count("subsamples", subsamples, 1)
     check_count("outer_folds", outer_folds, 2)
     check_count("inner_folds", inner_folds, 2)
     samples = prepare(data, recipe=recipe)
+    named, seed = as_methods(methods, samples), as_seed(random_state)
     check_enough(samples.groups, outer_folds)
     if sizes is None:
         sizes = default_sizes(samples.groups, outer_folds)

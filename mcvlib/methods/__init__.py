@@ -7,6 +7,7 @@ from mcvlib.methods.forest import Forest
 from mcvlib.methods.ggm import GGM
 from mcvlib.methods.lasso import Lasso
 from mcvlib.methods.latent import Latent
+from mcvlib.methods.sparcc import SparCC
 
 __all__ = [
     "BASELINES",
@@ -19,12 +20,13 @@ __all__ = [
     "Latent",
     "Method",
     "Pearson",
+    "SparCC",
     "Spearman",
     "Step",
 ]
 
 METHODS: dict[str, type[Method]] = {
     method.name: method
-    for method in (Featureless, Depth, Pearson, Spearman, Lasso, GGM, Latent, Forest)
+    for method in (Featureless, Depth, Pearson, Spearman, SparCC, Lasso, GGM, Latent, Forest)
 }
 BASELINES = tuple(name for name, method in METHODS.items() if method.baseline)

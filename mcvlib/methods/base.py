@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from mcvlib.methods.predictors import Own, Predictor, Refit
 from mcvlib.training.adjustment import Rows
 from mcvlib.training.recipe import Recipe
+from mcvlib.training.samples import Samples
 from mcvlib.training.sets import Training
 from mcvlib.training.transform import NEGLIGIBLE
 
@@ -93,6 +94,11 @@ class Method:
     def cacheable(self) -> bool:
         """The cache knows this package's code, but cannot tell when a user's has changed."""
         return type(self).__module__.startswith("mcvlib.")
+
+    @classmethod
+    def suits(cls, samples: Samples) -> bool:
+        """Whether it makes sense for such data. If not, it is not among the default methods."""
+        return True
 
     def seconds(self, samples: int, taxa: int) -> float:
         """Roughly how long one core takes to tune and fit; only to warn of very long jobs."""

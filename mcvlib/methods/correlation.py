@@ -33,10 +33,14 @@ class Pearson(Method):
     algorithm, weight, direct = "thresholding Pearson correlations", "Pearson's r", False
     linear = True
 
+    def correlation(self, train: Training) -> tuple[np.ndarray, np.ndarray]:
+        """The matrix that is thresholded, and the spread of each taxon."""
+        return train.correlation(ranked=self.ranked)
+
     def path(
         self, train: Training, levels: Sequence[float], memory: dict[str, Any]
     ) -> Iterator[Step]:
-        matrix, spread = train.correlation(ranked=self.ranked)
+        matrix, spread = self.correlation(train)
         for level in levels:
             strong = r, columns, offsets = entries_above(matrix, float(level))
             averaged = r / by_row(strong, np.diff(offsets)), columns, offsets

@@ -5,6 +5,7 @@ saved with ``figure.savefig(path)``. Those with one panel draw on ``ax`` if give
 :func:`use_style` changes matplotlib's settings, and pyplot holds none of the figures.
 """
 
+from mcvlib.plots.ecology import module_traits, replication, robustness, roles
 from mcvlib.plots.graphs import network, networks
 from mcvlib.plots.known import precision_recall, recovered, recovery_by_size
 from mcvlib.plots.placement import layout
@@ -43,6 +44,7 @@ __all__ = [
     "layout",
     "matrix",
     "method_colour",
+    "module_traits",
     "network",
     "networks",
     "panels",
@@ -51,6 +53,9 @@ __all__ = [
     "prevalence",
     "recovered",
     "recovery_by_size",
+    "replication",
+    "robustness",
+    "roles",
     "sample_size",
     "transforms",
     "tuning",

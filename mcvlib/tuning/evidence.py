@@ -9,6 +9,7 @@
 5. The weighted p-values become q-values (Benjamini and Hochberg 1995; Genovese et al. 2006).
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -97,10 +98,12 @@ def weigh(train: Training, *, direct: bool, ranked: bool = False) -> Evidence:
     return train.keep(f"evidence {direct} {ranked}", lambda: _weigh(train, direct, ranked))
 
 
-def _weigh(train: Training, direct: bool, ranked: bool) -> Evidence:
+def scorer(
+    train: Training, *, direct: bool, ranked: bool = False
+) -> tuple[np.ndarray, Callable[[np.ndarray, np.ndarray], np.ndarray]]:
+    """The correlation of every pair, and a function from sources and targets to their z scores."""
     matrix, taxa = train.correlation(ranked=ranked)[0], train.taxa
-    nothing, pairs = no_rows(taxa), taxa * (taxa - 1) // 2
-    given = np.zeros(taxa)
+    nothing, given = no_rows(taxa), np.zeros(taxa)
     if direct:
         level = max(STRICT * train.noise, LEAST_PENALTY)
         _, columns, offsets = lasso(matrix, level, nothing, nothing, TOLERANCE)[0]
@@ -113,13 +116,20 @@ def _weigh(train: Training, direct: bool, ranked: bool) -> Evidence:
         z = _normal(r, freedom) / np.sqrt(np.maximum(variance, 1))
         return _skewed(z, skew[source] * skew[target] / np.sqrt(train.n))
 
-    (skew, unevenness), bulk = _shapes(train, ranked), _some_pairs(taxa)
+    skew, unevenness = _shapes(train, ranked)
+    width = _width(z_scores(*_some_pairs(taxa))) if direct else 1
+    return matrix, lambda source, target: z_scores(source, target) / width
+
+
+def _weigh(train: Training, direct: bool, ranked: bool) -> Evidence:
+    (matrix, z_scores), taxa = scorer(train, direct=direct, ranked=ranked), train.taxa
+    bulk, pairs = _some_pairs(taxa), taxa * (taxa - 1) // 2
     share = max(RATED, RATED_EACH * taxa) / pairs
     least = np.quantile(abs(matrix[bulk]), 1 - share) if share < 1 else -1.0
     _, target, offsets = entries_above(matrix, float(least))
     source = np.repeat(np.arange(taxa, dtype=np.int32), np.diff(offsets))
     source, target = source[source < target], target[source < target]
-    z = z_scores(source, target) / (_width(z_scores(*bulk)) if direct else 1)
+    z = z_scores(source, target)
 
     weights = _weights(train.samples.lineage[:, :taxa], source, target, z)
     by_chance = (2 * ndtr(-abs(z)) / weights).clip(max=1) * pairs

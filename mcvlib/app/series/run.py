@@ -20,9 +20,9 @@ from mcvlib._utils.views import view
 from mcvlib.app.series.output import SAVED
 from mcvlib.app.series.settings import READING, Settings
 from mcvlib.evaluation import conditions
+from mcvlib.evaluation.arguments import as_methods
 from mcvlib.evaluation.study import default_sizes
 from mcvlib.export import write_graphml
-from mcvlib.methods import METHODS
 from mcvlib.network import Network
 from mcvlib.result import Result
 from mcvlib.tables.readers import load_joined
@@ -107,7 +107,7 @@ class Run:
     @property
     def methods(self) -> list[str]:
         """The methods to compare, baselines first."""
-        return [name for name in METHODS if name != "forest" or self.forests]
+        return [name for name in as_methods(None, self.samples) if name != "forest" or self.forests]
 
     @property
     def sizes(self) -> list[int]:

@@ -1,0 +1,107 @@
+"""The trials of a whole ecosystem: two tables, the environment, SparCC and a second cohort."""
+
+import numpy as np
+import pandas as pd
+from common import reference
+
+import mcvlib as mcv
+from mcvlib.methods import BASELINES, METHODS, SparCC
+from mcvlib.training import Training
+
+GRAPHS, FIRST_SEED = ("band", "cluster", "scale-free", "random"), 7000
+NETWORKS = [name for name in METHODS if name not in BASELINES]
+
+
+def rounds(method, count):
+    """Seeds for a method; forests take too long for many."""
+    return range(FIRST_SEED, FIRST_SEED + (4 if method == "forest" else count))
+
+
+def two_tables():
+    """60 bacteria and 40 fungi of one network, sequenced apart; and 100 taxa sequenced as one."""
+    rows, design = [], {"depth": 15_000, "depth_spread": 0.9}
+
+    def drawn(graph, seed):
+        taxa = {"bacteria": 60, "fungi": 40}
+        table, truth = mcv.simulate(graph, taxa=taxa, random_state=seed, **design)
+        apart = {name: table.counts.loc[:, table.parts == name] for name in taxa}
+        between = truth["source"].map(table.parts) != truth["target"].map(table.parts)
+        return mcv.join(apart), truth, truth[between]
+
+    for method in NETWORKS:
+        found = []
+        for seed in rounds(method, 12):
+            table, truth, between = drawn(GRAPHS[seed % 4], seed)
+            edges = mcv.infer(table, method).edges
+            one = mcv.simulate(GRAPHS[seed % 4], taxa=100, random_state=seed, **design)
+            found.append(
+                {
+                    "f1": mcv.recovery(edges, truth)["f1"],
+                    "f1 between": mcv.recovery(edges[edges["between"]], between)["f1"],
+                    "f1 as one": mcv.recovery(mcv.infer(one.table, method), one.edges)["f1"],
+                    "null": len(mcv.infer(drawn("empty", seed)[0], method).edges),
+                }
+            )
+        scores = pd.DataFrame(found)
+        nulls = scores.pop("null")
+        rows.append({"method": method, **scores.mean(), "most null edges": nulls.max()})
+    return pd.DataFrame(rows)
+
+
+def environment():
+    """A pH that drives six of 60 taxa, and a temperature that drives none: mean edges of each."""
+    rows = []
+    for method in NETWORKS:
+        for graph in ("empty", "cluster"):
+            for seed in rounds(method, 12):
+                table, truth = mcv.simulate(graph, driven=6, random_state=seed)
+                edges = mcv.infer(table, method).edges
+                found = mcv.recovery(edges.query("target == 'pH'"), truth.query("target == 'pH'"))
+                rows.append(
+                    {
+                        "method": method,
+                        "graph": graph,
+                        "of the six": found["true"],
+                        "others at pH": found["false"],
+                        "at temperature": (edges["target"] == "temperature").sum(),
+                    }
+                )
+    return pd.DataFrame(rows).groupby(["method", "graph"], sort=False, as_index=False).mean()
+
+
+def basis():
+    """The root mean squared error of correlations from the reads of 500 samples."""
+    rows = []
+    for taxa in (10, 20, 50, 200):
+        for seed in rounds("sparcc", 8):
+            design = {"samples": 500, "taxa": taxa, "depth": 500 * taxa}
+            table, truth = mcv.simulate("random", abundance_spread=1, random_state=seed, **design)
+            ends, precision = mcv.topology.endpoints(truth, table.counts.columns).T, np.eye(taxa)
+            precision[*ends] = precision[*ends[::-1]] = -truth["weight"]
+            covariance = np.linalg.inv(precision)
+            true = covariance / np.sqrt(np.outer(np.diag(covariance), np.diag(covariance)))
+            shares = table.counts.div(table.depths(), axis=0)
+            found = {
+                "sparcc": SparCC().correlation(Training(mcv.prepare(table)))[0],
+                "pearson on shares": shares.corr().to_numpy(),
+            }
+            upper = np.triu_indices(taxa, 1)
+            errors = {k: np.sqrt(np.mean((r - true)[upper] ** 2)) for k, r in found.items()}
+            rows.append({"taxa": taxa, **errors})
+    return pd.DataFrame(rows).groupby("taxa", as_index=False).mean()
+
+
+def cohorts():
+    """Each colorectal cancer cohort's network, in the largest of the others."""
+    paths = [p for p in (reference() / "studies" / "crc").glob("*.csv") if "metadata" not in p.name]
+    tables = {path.stem: mcv.load(path) for path in sorted(paths)}
+    rows = []
+    for name, table in tables.items():
+        other = max(tables.keys() - {name}, key=lambda each: tables[each].shape[0])
+        found = mcv.replicate(mcv.infer(table), tables[other])
+        scores = {each: getattr(found, each) for each in ("tested", "share", "chance", "gain")}
+        rows.append({"network": name, "in": other, "edges": len(found.edges), **scores})
+    return pd.DataFrame(rows)
+
+
+SIMULATED, REAL = (two_tables, environment, basis), (cohorts,)
