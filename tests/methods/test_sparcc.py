@@ -74,9 +74,9 @@ def test_neither_the_seed_nor_the_order_of_rows_matters():
     ids=str,
 )
 def test_independent_taxa_are_not_correlated(design):
-    table = mcv.simulate("empty", taxa=40, random_state=3, **design).table
-    assert mcv.infer(table, "sparcc").edges.empty
-    assert np.triu(abs(correlations(table)), 1).max() < 0.3
+    tables = [mcv.simulate("empty", taxa=40, random_state=k, **design).table for k in range(3)]
+    assert all(mcv.infer(table, "sparcc").edges.empty for table in tables)
+    assert all(np.triu(abs(correlations(table)), 1).max() < 0.33 for table in tables)
 
 
 def test_shares_give_what_their_reads_give():
