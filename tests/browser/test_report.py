@@ -89,6 +89,9 @@ def test_every_edge_can_be_paged_to_sorted_and_found(visit, study, alone):
     heading.press("Enter")
     assert column(table, "Weight") == sorted(weights, key=float)[:12]
 
+    table.get_by_role("button", name="q").dblclick()
+    assert column(table, "q")[0] == "<0.0001"
+
     table.get_by_role("searchbox").fill("</SCRIPT>")
     its_edges = edges[["source", "target"]].eq(AWKWARD).any(axis=1).sum()
     assert column(table, "Taxon").count(AWKWARD) == table.locator("tbody tr").count() == its_edges

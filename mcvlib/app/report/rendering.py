@@ -12,6 +12,7 @@ import pandas as pd
 from mcvlib._utils.checks import counted
 
 MOST_ROWS = 12  #: of a table at one time; a longer one is paged
+LEAST_Q = 0.0001  #: below it, the digits of an error rate are false precision
 
 
 def render(template: str, folder: Path, files: Iterable[Path], **context: Any) -> None:
@@ -58,6 +59,8 @@ def _text(column: pd.Series) -> list[str]:
 
 def _number(value: float | None, style: str = ",") -> str:
     """A number for the page: a dash if it is missing, and no sign on a rounded zero."""
-    return (
-        "\N{EN DASH}" if pd.isna(value) else format(value, style if style == "," else f"z{style}")
-    )
+    if value is None or pd.isna(value):
+        return "\N{EN DASH}"
+    if style == "q":
+        return f"<{LEAST_Q}" if value < LEAST_Q else f"{value:.2g}"
+    return format(value, style if style == "," else f"z{style}")

@@ -128,6 +128,7 @@ def test_the_lead_gives_the_share_of_false_edges_and_doubts_a_large_one(linked):
         ).answer
         assert f"false edges is about {share:.0%}" in found
         assert ("45% of them may be false" in verdict) == doubted
+        assert ("rely on the" in verdict) == doubted
 
 
 def test_a_method_has_one_edge_count(linked, tmp_path):

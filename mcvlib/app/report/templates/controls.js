@@ -38,7 +38,7 @@ for (const listing of document.querySelectorAll(".listing:has(script)")) {
     const cells = rows.map((row) => row[column]);
     const ranks = new Map([...new Set(cells)].sort(alphabet.compare).map((cell, k) => [cell, k]));
     const keys = cells.map((cell) =>
-      isNumber(column) ? parseFloat(cell.replaceAll(",", "")) : cell ? ranks.get(cell) : NaN);
+      isNumber(column) ? parseFloat(cell.replace(/[,<]/g, "")) : cell ? ranks.get(cell) : NaN);
     // A missing value comes last, whichever way the rest run.
     order = [...rows.keys()].sort((a, b) =>
       isNaN(keys[a]) - isNaN(keys[b]) || sign * (keys[a] - keys[b]) || a - b);
