@@ -8,7 +8,7 @@ dependencies:
   - beautifulsoup4>=4.13.1
   - biom-format>=2.1.16
   - bokeh>=3.7,<4
-  - chardet>=7.4
+  - chardet>=7.4.1
   - filelock>=3.13
   - h5py>=3.11
   - ipykernel>=6.29

@@ -7,7 +7,7 @@ uv=${1:-uv}
 [ $# -gt 1 ] && shift || set -- \
     tests/app/series/test_pipeline.py::test_from_files_to_report_through_the_real_notebooks \
     tests/app/report/test_notebook_page.py tests/app/stored tests/_utils tests/tables \
-    tests/test_datasets.py tests/test_export.py tests/test_result.py
+    tests/training tests/test_datasets.py tests/test_export.py tests/test_result.py
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

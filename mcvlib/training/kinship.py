@@ -53,7 +53,9 @@ class Kin(NamedTuple):
             kept = self.series[found.row] != self.series[found.col]
             found = coo_array((found.data[kept], (found.row[kept], found.col[kept])), found.shape)
         # In a series, samples look alike far beyond their neighbours. The tree finds the thread.
-        tree = coo_array(minimum_spanning_tree(-found))
+        # Older releases of SciPy take only 32-bit indices here.
+        negated = coo_array((-found.data, np.array(found.coords, np.int32)), found.shape)
+        tree = coo_array(minimum_spanning_tree(negated))
         odds = -tree.data / (1 + tree.data)  # which goes as one over the time between them
         odds = (odds / np.median(odds)).clip(max=1 / LEAST_GAP) if len(odds) else odds
         links = csr_array((odds, tree.coords), found.shape)

@@ -63,8 +63,10 @@ def test_it_can_be_drawn_and_saved(assert_same):
         assert draw(found.network).axes
     assert mcv.plots.comparison(found.comparison).axes
     assert "P0 007" in found.network.nodes["label"].tolist()
+    assert "<iframe" in mcv.plots.interactive(found.network).html()
     plt.close("all")
     for result in found.saved.values():
+        assert "<table" in result._repr_html_()
         result.save("again.zip")
         assert_same(mcv.read("again.zip"), result)
 
