@@ -11,7 +11,7 @@ from mcvlib.evaluation.conditions import CLOSEST, Conditions
 from mcvlib.methods import METHODS, Method
 from mcvlib.network import Network
 from mcvlib.training.samples import Samples
-from mcvlib.tuning.outlook import FALSE_SHARE
+from mcvlib.tuning.evidence import FOUND_Q
 from mcvlib.words import REPRODUCIBLE, joined, sentence, title
 
 FRAGILE = 0.25  #: with a smaller share of reproducible edges, a network is mostly unsteady
@@ -84,11 +84,11 @@ class Findings:
         """How far the network can be trusted, in a sentence."""
         if self.network.edges.empty:
             return "These samples support no edge. That does not show that there are none."
-        doubts, sure = self.doubts, (self.network.edges["q"] <= FALSE_SHARE).sum()
+        doubts, sure = self.doubts, (self.network.edges["q"] <= FOUND_Q).sum()
         if len(doubts) == 1 and self.network.false_share > MUCH_FALSE and sure:
             return (
                 f"The edges predict held-out samples, but {doubts[0]}: rely on the {sure:,} with "
-                f"q <= {FALSE_SHARE}."
+                f"q <= {FOUND_Q}."
             )
         if doubts:
             return f"Treat these edges as leads to confirm, not as findings: {joined(doubts)}."
