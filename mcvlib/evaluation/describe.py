@@ -64,12 +64,17 @@ def _taxa(fit: Fit, samples: Samples) -> pd.DataFrame:
     values, abundance = samples.values[:, : len(taxa)], np.full(len(taxa), np.nan)
     for k, each in enumerate(samples.blocks):
         if each.depth and samples.recipe.needs_counts:
-            inside, reads = values[:, block == k], table.depths(each.name)[samples.ids].to_numpy()
+            inside, reads = (
+                values if len(samples.blocks) == 1 else values[:, block == k],
+                table.depths(each.name)[samples.ids].to_numpy(),
+            )
             if each.units == LOG_RATIOS:
                 reads = inside.sum(axis=1)
             elif each.units != READS:
                 inside = table.values(samples.ids, taxa[block == k]).to_numpy()
-            abundance[block == k] = 1 / np.where(reads > 0, reads, 1) @ inside / len(samples)
+            abundance[block == k] = (
+                (1 / np.where(reads > 0, reads, 1)).astype(inside.dtype) @ inside / len(samples)
+            )
     seen = np.sum(np.isfinite(values) & ((values != 0) | taxa.isin(table.variables)), axis=0)
     columns = {
         "label": table.labels.reindex(taxa).fillna(taxa.to_series()).to_numpy(),

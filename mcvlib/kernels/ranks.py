@@ -13,7 +13,7 @@ def midranks(values: np.ndarray, ordered: np.ndarray, scores: np.ndarray) -> np.
     Tied values share their mean rank, so the scores stand for ranks 1, 1.5, 2 and so on.
     """
     taxa, n = values.shape
-    result, distinct, shared = np.empty((taxa, n)), np.empty(n), np.empty(n)
+    result, distinct, shared = np.empty_like(values), np.empty(n), np.empty(n)
     of_small = np.empty(SMALL)
     for j in range(taxa):
         first = count = 0

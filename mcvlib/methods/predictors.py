@@ -34,7 +34,9 @@ class Refit:
         self.training_error = float(errors.mean())
 
     def __call__(self, rows: Rows) -> np.ndarray:
-        return (self.slopes @ rows.z.T).T + rows.baseline(self.nuisance)
+        return (self.slopes.astype(rows.z.dtype, copy=False) @ rows.z.T).T + rows.baseline(
+            self.nuisance
+        )
 
 
 class Own:

@@ -9,7 +9,7 @@ import numpy as np
 from mcvlib.training.depth import net_of_depth
 from mcvlib.training.kinship import Modes
 from mcvlib.training.samples import Samples
-from mcvlib.training.transform import Scaler, rank, regress_out
+from mcvlib.training.transform import Scaler, less, rank, regress_out
 
 
 class Rows(NamedTuple):
@@ -25,7 +25,8 @@ class Rows(NamedTuple):
 
     def baseline(self, slopes: np.ndarray) -> np.ndarray:
         """Samples x taxa: ``blind(j) @ slopes[j]`` for every taxon j."""
-        return self.nuisance @ slopes.T - self.z * (slopes * self.home).sum(axis=1)
+        own = -(slopes * self.home).sum(axis=1).astype(self.z.dtype)
+        return less(self.z * own, self.nuisance, -slopes.T)
 
     def with_sums(self, weights: np.ndarray) -> "Rows":
         """With a further nuisance column for each of these weighted sums of the taxa."""
@@ -66,7 +67,7 @@ class Adjustment:
         self._centre = self._z.mean(axis=0)
         self.rows = self._rows(self._z, samples.design)
         self._modes = samples.kin and Modes(samples.kin)
-        self._mix: Any = None  # how strong kinship is, which the residuals show
+        self._found: dict[bool, tuple] = {}
         self.covariates = self.rows.nuisance[:, : samples.design.shape[1]]
 
     def view(self, samples: Samples) -> Rows:
@@ -75,6 +76,12 @@ class Adjustment:
 
     def residuals(self, *, ranked: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Each taxon, or its ranks, net of depth, covariates and kinship; and ``own``, by block."""
+        if ranked not in self._found:
+            self._found[ranked] = self._residuals(ranked)
+        return self._found[ranked][:2]
+
+    def _residuals(self, ranked: bool) -> tuple[np.ndarray, np.ndarray, Any]:
+        """Also how strong kinship is."""
         samples, parts, terms = self._samples, [], [self.covariates]
         own = np.zeros((len(samples.blocks), len(samples.columns)))
         for k, columns in enumerate(samples.block_columns):
@@ -87,12 +94,11 @@ class Adjustment:
             else:
                 left = regress_out(rank(z) if ranked else z, self.covariates)
             parts.append(left)
-        left = self._joined(parts)[:, : self._taxa]
+        left, mix = self._joined(parts)[:, : self._taxa], None
         if self._modes:
             models, mix = self._modes.fit(left)
-            self._mix = self._mix if ranked else mix
             left = self._modes.whitened(left, models, np.hstack(terms))
-        return left, own[:, : self._taxa]
+        return left, own[:, : self._taxa], mix
 
     def evener(self, samples: Samples | None = None) -> Callable[[np.ndarray], np.ndarray]:
         """A function that takes kinship out of samples x columns, for these or the training rows.
@@ -102,9 +108,8 @@ class Adjustment:
         modes = self._modes if samples is None else samples.kin and Modes(samples.kin)
         if not (modes and self._modes):
             return np.asarray
-        if self._mix is None:
-            self.residuals()
-        return partial(modes.evened, mix=self._mix)
+        self.residuals()
+        return partial(modes.evened, mix=self._found[False][2])
 
     def _scaled(self, values: np.ndarray) -> np.ndarray:
         blocks = zip(self._scalers, self._samples.block_columns, strict=True)
@@ -119,4 +124,5 @@ class Adjustment:
         z -= self._centre
         member = self._samples.block[:, None] == self._sequenced
         home = np.hstack([np.zeros((self._taxa, design.shape[1])), member[: self._taxa]])
-        return Rows(z[:, : self._taxa], np.hstack([self._design(design), z @ member]), home)
+        totals = [z.sum(axis=1, where=each, dtype=float)[:, None] for each in member.T]
+        return Rows(z[:, : self._taxa], np.hstack([self._design(design), *totals]), home)

@@ -8,6 +8,8 @@ from mcvlib.kernels.sparse import no_rows
 from mcvlib.training.transform import (
     NEGLIGIBLE,
     correlate,
+    less,
+    mean_squares,
     normal_scores,
     rank,
     regress_out,
@@ -18,6 +20,7 @@ DOMINANT_SHARE = 0.05  # of the reads, on average; such a taxon moves the total 
 WELL_COUNTED = 0.98  # the mean of x / (x + 1/2), which is 1 for a taxon that is never near zero
 OFTEN_ABSENT = 0.1  # the share of samples without a taxon, from which its zeros form a pile
 SAMPLES_FOR_A_CURVE = 20  # fewer can afford only a straight line
+ENOUGH_ROWS = 2000  # to weigh the taxa; of more samples, an even spread is used
 STRONG = 0.2  # the least penalty of the rough network that weighs the taxa; weak links weigh little
 FREEING = 10  # how much that network's penalty falls for chosen links, so that they are not shrunk
 TOLERANCE = 1e-4  # of that network; a loose one would let the order of the taxa change the weights
@@ -40,28 +43,37 @@ def net_of_depth(
     """
     (n, taxa), dominant = z.shape, _dominant(counts)
     if ranked:
-        z = rank(counts) * (np.sqrt(12) / n)  # to variance 1
+        z = rank(counts)
+        z *= np.sqrt(12) / n  # to variance 1
     else:
         patchy = np.count_nonzero(counts, axis=0) < (1 - OFTEN_ABSENT) * n
         z = np.where(patchy, normal_scores(counts), z)
-    logs = np.log1p(counts)
-    z[:, dominant] = standardise(logs[:, dominant])
+    z[:, dominant] = standardise(np.log1p(counts[:, dominant]))
     # How fast each column rises with log depth, if reads are Poisson draws.
-    slopes = _counted(counts) * z.std(axis=0) / np.maximum(logs.std(axis=0), NEGLIGIBLE)
+    some = slice(None, None, 1 + n // ENOUGH_ROWS)
+    spread = np.log1p(counts[some]).std(axis=0)
+    slopes = _counted(counts[some]) * np.sqrt(mean_squares(z)) / np.where(spread, spread, np.inf)
     left = regress_out(z, covariates)
+    total = mean_squares(left).sum() * n
 
-    def less_depth(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The residuals, each taxon's slope on depth, and depth."""
-        terms = _curve(z @ weights, covariates)
+    def curve(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Orthonormal terms in depth, the taxa's coefficients on them, and depth itself."""
+        terms = _curve(np.asarray(z @ weights.astype(z.dtype), dtype=float), covariates)
         basis, triangle = np.linalg.qr(terms)
-        basis = basis * (abs(np.diag(triangle)) > NEGLIGIBLE**0.5)
-        expected = np.outer(triangle[:, 0], slopes / (slopes @ weights or 1))
-        surprise = basis.T @ left - expected
-        fitted = expected + surprise * _believed(surprise, left, basis) * ~dominant
-        return left - basis @ fitted, fitted[0] / (triangle[0, 0] or 1), terms[:, 0]
+        basis = basis * np.sign(np.diag(triangle)) * (abs(np.diag(triangle)) > NEGLIGIBLE**0.5)
+        found, expected = basis.T.astype(z.dtype) @ left, np.zeros((terms.shape[1], taxa))
+        expected[0] = abs(triangle[0, 0]) * slopes / (slopes @ weights or 1)
+        # Unexpected coefficients count only as far as chance does not explain them (James and
+        # Stein). In a small study, that saves the freedom that a curve for every taxon would cost.
+        chance = (total - np.sum(found**2)) / max(n - 1 - len(found), 1)
+        size = np.sum((found - expected) ** 2, axis=1, keepdims=True) + NEGLIGIBLE
+        believed = (1 - chance / size).clip(0, 1) * ~dominant
+        return basis, expected + (found - expected) * believed, terms[:, 0]
 
-    weights, chance = _weigh(less_depth(np.full(taxa, 1 / taxa))[0])
-    residuals, rises, depth = less_depth(weights)
+    basis, fitted, _ = curve(np.full(taxa, 1 / taxa))
+    weights, chance = _weigh(less(left[some], basis[some], fitted))
+    basis, fitted, depth = curve(weights)
+    residuals, rises = less(left, basis, fitted), fitted[0] / (np.linalg.norm(depth) or 1)
     if ranked and dominant.any():
         subtracted = residuals[:, dominant]
         residuals[:, dominant] = standardise(rank(subtracted)) * subtracted.std(axis=0)
@@ -78,18 +90,6 @@ def _curve(depth: np.ndarray, covariates: np.ndarray) -> np.ndarray:
     return regress_out(np.column_stack([term - term.mean() for term in terms]), covariates)
 
 
-def _believed(surprise: np.ndarray, left: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """For each term, the share of the taxa's unexpected coefficients that chance does not explain.
-
-    This is the shrinkage of James and Stein. In a small study, it saves the degrees of freedom
-    that a curve for every taxon would cost.
-    """
-    noise = (np.vdot(left, left) - np.sum((basis.T @ left) ** 2)) / max(
-        len(left) - 1 - len(surprise), 1
-    )
-    return (1 - noise / ((surprise**2).sum(axis=1, keepdims=True) + NEGLIGIBLE)).clip(min=0)
-
-
 def _weigh(left: np.ndarray) -> tuple[np.ndarray, float]:
     """Weights for the mean of the taxa that varies least by chance, and that variance.
 
@@ -98,7 +98,7 @@ def _weigh(left: np.ndarray) -> tuple[np.ndarray, float]:
     from what the plain mean has ``left``.
     """
     (n, taxa), nothing = left.shape, no_rows(left.shape[1])
-    variance = np.vdot(left, left) / n / (taxa - 1)
+    variance = mean_squares(left).sum() / (taxa - 1)
     gram = correlate(left, np.full((1, taxa), np.sqrt(variance / taxa)))[0]
     level = max(STRONG, np.sqrt(2 * np.log(taxa) / n))
     rows = lasso(gram, level, nothing, nothing, TOLERANCE)[0]
@@ -112,7 +112,9 @@ def _weigh(left: np.ndarray) -> tuple[np.ndarray, float]:
 
 def _dominant(counts: np.ndarray) -> np.ndarray:
     reads = counts.sum(axis=1)
-    dominant = (1 / np.where(reads > 0, reads, 1)) @ counts >= DOMINANT_SHARE * len(counts)
+    dominant = (1 / np.where(reads > 0, reads, 1)).astype(
+        counts.dtype
+    ) @ counts >= DOMINANT_SHARE * len(counts)
     dominant[dominant] = _counted(counts[:, dominant]) >= WELL_COUNTED
     return dominant
 

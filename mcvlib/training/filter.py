@@ -15,6 +15,9 @@ from mcvlib.training.relatives import with_relatives
 from mcvlib.training.samples import Block, Samples
 from mcvlib.training.units import LOG_RATIOS, READS, as_reads, units_of
 
+#: Reads with more cells are held in single precision, which halves their time and memory. Its
+#: error in a correlation is a millionth.
+SINGLE_FROM = 1_000_000
 _FOR_READS = ("min_prevalence", "min_depth", "transform", "depth", "floor")
 _BIN = "an unassigned bin, which counts only towards depth"
 
@@ -57,8 +60,7 @@ def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") ->
     blocks: list[Block] = []
     kept, why_taxon, is_bin = [], [], []
     for part, suffix in zip(parts, where, strict=True):
-        values = part.values if rows.all() else part.values[rows]
-        why = _why_taxon(values, part, recipe)
+        why = _why_taxon(part, rows, recipe)
         why[(why == "") & part.cells.columns.isin(table.unassigned)] = _BIN
         why_taxon += [each and each + suffix for each in why]
         if np.count_nonzero(why == "") < (2 if part.is_reads or len(parts) == 1 else 1):
@@ -66,14 +68,18 @@ def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") ->
                 continue
             raise ValueError(_too_few_taxa(rows.sum(), why, suffix))
         used = (why == "") | (why == _BIN)
-        values = matrix.dense(values[:, used])
+        large = rows.sum() * used.sum() > SINGLE_FROM and recipe.depth and part.is_reads
+        values = part.values if used.all() else part.values[:, used]
+        values = matrix.dense(values.astype("f4" if large else "f8"))
+        values = values if rows.all() else values[rows]
         transform = recipe.transform if part.is_reads else "normal"
         blocks.append(Block(part.name, transform, part.is_reads, part.units))
         kept.append(pd.DataFrame(values, columns=part.cells.columns[used], copy=False))
         is_bin += list(why[used] == _BIN)
 
     order = np.argsort(is_bin, kind="stable")  # the nodes, then the bins
-    whole = pd.concat(kept, axis=1).iloc[:, order]
+    whole = pd.concat(kept, axis=1)
+    whole = whole.iloc[:, order] if any(is_bin) else whole
     names = [name for part in parts for name in part.cells.columns.tolist()]
     listed = pd.DataFrame(
         {
@@ -144,8 +150,9 @@ def _why_sample(part: _Part, recipe: Recipe, suffix: str) -> np.ndarray:
     return why
 
 
-def _why_taxon(values: Any, part: _Part, recipe: Recipe) -> np.ndarray:
+def _why_taxon(part: _Part, rows: np.ndarray, recipe: Recipe) -> np.ndarray:
     """For each column, why it cannot be a node; or nothing. A zero is below detection."""
+    values = part.values if rows.all() else part.values[rows]
     samples, present = values.shape[0], (values != 0).sum(axis=0)
     if part.is_reads:
         gaps, (low, high) = 0, (matrix.dense(each(axis=0)) for each in (values.min, values.max))

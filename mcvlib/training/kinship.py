@@ -1,17 +1,17 @@
 """Who is related to whom, as a graph; and taking that out, so that samples count as independent."""
 
 from itertools import product
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
-from mcvlib.training.transform import NEGLIGIBLE
+from mcvlib.training.transform import NEGLIGIBLE, less, mean_squares
 
 #: Larger sets of relatives are cut up. That loses a few links, and keeps the work linear.
-LARGEST_PIECE = 400
+LARGEST_PIECE = 200
 #: Samples at one time are taken to lie this share of the usual gap apart.
 LEAST_GAP = 0.2
 #: The models that a taxon chooses from. A share of its variance stays within a set of relatives,
@@ -62,7 +62,7 @@ class Kin(NamedTuple):
         return links if self.times is None else links + self.chain()
 
 
-def pieces(links: list[csr_array], largest: float) -> np.ndarray:
+def pieces(links: list[Any], largest: float) -> np.ndarray:
     """Number the connected sets of samples, and cut any with over ``largest`` at their weak links.
 
     The links of the first matrix go before those of the next.
@@ -94,18 +94,20 @@ class Modes:
     """
 
     def __init__(self, kin: Kin) -> None:
-        chain = kin.chain()
-        piece = pieces([chain, kin.found], LARGEST_PIECE)
-        links = kin.links()
+        links = kin.links().tocoo()
+        piece = pieces([kin.chain(), links], LARGEST_PIECE)
         sizes, order = np.bincount(piece)[piece], np.argsort(piece, kind="stable")
+        inside = piece[links.row] == piece[links.col]
         lasting, fading = np.ones(len(piece)), np.ones((len(REACHES), len(piece)))
         self._blocks = []
         for size in np.unique(sizes[sizes > 1]):
             rows = order[sizes[order] == size].reshape(-1, size)
-            a, b = (each.ravel() for each in np.broadcast_arrays(rows[:, :, None], rows[:, None]))
             # Faint links hold a group together, without hiding any order that was found within it.
-            weights = links[a, b] + (kin.series[a] == kin.series[b]) / size**2
-            weights = weights.reshape(-1, size, size)
+            weights = (kin.series[rows][:, :, None] == kin.series[rows][:, None]) / size**2
+            place, here = np.zeros_like(piece), inside & (sizes[links.row] == size)
+            place[rows.ravel()] = np.arange(rows.size)
+            a, b = place[links.row[here]], place[links.col[here]]
+            weights[a // size, a % size, b % size] += links.data[here]
             weights = weights + weights.transpose(0, 2, 1)
             roughness, vectors = np.linalg.eigh(
                 np.eye(size) * weights.sum(axis=2)[:, None] - weights
@@ -126,12 +128,14 @@ class Modes:
         """From samples x columns to patterns x columns, or back."""
         turned = np.array(values, order="C")
         for rows, vectors in self._blocks:
-            turned[rows] = (vectors if back else vectors.transpose(0, 2, 1)) @ turned[rows]
+            turning = vectors if back else vectors.transpose(0, 2, 1)
+            turned[rows] = turning.astype(turned.dtype) @ turned[rows]
         return turned
 
     def fit(self, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each column's likeliest model, and how common each model is (empirical Bayes)."""
-        scale = (1 / self.variances) @ self.turn(residuals) ** 2 + NEGLIGIBLE
+        squares = np.square(turned := self.turn(residuals), out=turned)
+        scale = np.asarray((1 / self.variances).astype(squares.dtype) @ squares, float) + NEGLIGIBLE
         deviance = len(residuals) * np.log(scale) + np.log(self.variances).sum(axis=1)[:, None]
         likelihood = np.exp((deviance.min(axis=0) - deviance) / 2)
         mix = np.ones(len(likelihood)) / len(likelihood)
@@ -144,7 +148,11 @@ class Modes:
 
         All columns are treated alike, so a linear relation between them survives exactly.
         """
-        return self.turn(self.turn(values) / np.sqrt(mix @ self.variances)[:, None], back=True)
+        evened, scale = np.array(values, order="C"), (mix @ self.variances) ** -0.5
+        for rows, vectors in self._blocks:
+            evening = vectors * scale[rows][:, None] @ vectors.transpose(0, 2, 1)
+            evened[rows] = evening.astype(evened.dtype) @ evened[rows]
+        return evened
 
     def whitened(self, residuals: np.ndarray, models: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """The same under each column's own model, with its variance unchanged.
@@ -156,9 +164,11 @@ class Modes:
         precision, turned = 1 / self.variances[used], self.turn(residuals)
         terms = self.turn(np.column_stack([np.ones(len(terms)), terms]))
         inverses = np.linalg.pinv((precision[:, None] * terms.T) @ terms, 1e-10, hermitian=True)
-        weights = precision.T[:, model]
-        turned -= terms @ np.einsum("jab,bj->aj", inverses[model], terms.T @ (weights * turned))
-        left = self.turn(turned * np.sqrt(weights), back=True)
+        weights = precision.T.astype(turned.dtype)[:, model]
+        products = terms.T.astype(turned.dtype) @ (weights * turned)
+        turned = less(turned, terms, np.einsum("jab,bj->aj", inverses[model], products))
+        turned *= np.sqrt(weights, out=weights)
+        left = self.turn(turned, back=True)
         left -= left.mean(axis=0)
-        before, after = (np.einsum("ij,ij->j", each, each) for each in (residuals, left))
-        return left * np.sqrt(before / (after + NEGLIGIBLE))
+        left *= np.sqrt(mean_squares(residuals) / (mean_squares(left) + NEGLIGIBLE))
+        return left

@@ -97,7 +97,9 @@ class Samples:
         values = (
             np.nan_to_num(self.values) if not all(b.depth for b in self.blocks) else self.values
         )
-        sums = [np.einsum("ij,j->i", values, np.sqrt(np.arange(values.shape[1])))]
+        sums = [
+            np.einsum("ij,j->i", values, np.sqrt(np.arange(values.shape[1], dtype=values.dtype)))
+        ]
         return np.lexsort([*sums, np.einsum("ij,ij->i", values, values)])
 
     def bare(self) -> Self:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -15,10 +14,13 @@ from mcvlib.training.transform import correlate
 
 T = TypeVar("T")
 
-#: With more taxa, the matrices of six folds pass 400 MB, so they are computed again, not kept.
-KEEP_MATRICES_UP_TO = 3000
-#: A small study is dealt into folds several times, until about this many rows have been validated.
+#: Taxa x taxa matrices of more taxa are kept only if they are no more than a few times the size of
+#: the samples. Otherwise they are quick to compute again, and the folds' would fill the memory.
+KEPT_TAXA, KEPT_TAXA_A_SAMPLE = 2000, 3
+#: A small study is dealt into folds up to three times, until about this many rows are validated.
 VALIDATED, MOST_ROUNDS = 200, 3
+#: A large one stops at the first folds that hold this many rows and groups: more change no choice.
+ENOUGH_ROWS, ENOUGH_GROUPS = 400, 30
 
 
 class Moments(NamedTuple):
@@ -30,17 +32,16 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, rows: Rows, even: Callable[[np.ndarray], np.ndarray]) -> "Moments":
-        data = np.ascontiguousarray(even(np.hstack([rows.z, rows.nuisance])).T) / np.sqrt(
-            len(rows.z)
-        )
-        return cls(data, data @ data.T, rows.home)
+        data = even(np.hstack([rows.z, rows.nuisance], dtype=rows.z.dtype))
+        data /= np.sqrt(len(data))
+        return cls(data.T, np.asarray(data.T @ data, dtype=float), rows.home)
 
     def with_sums(self, weights: np.ndarray) -> "Moments":
         """The same for :meth:`Rows.with_sums`, without going through the samples again."""
         taxa = len(weights)
         across = weights.T @ self.covariance[:taxa]
         return Moments(
-            np.vstack([self.data, weights.T @ self.data[:taxa]]),
+            np.vstack([self.data, weights.T.astype(self.data.dtype) @ self.data[:taxa]]),
             np.block([[self.covariance, across.T], [across, across[:, :taxa] @ weights]]),
             np.hstack([self.home, weights]),
         )
@@ -68,7 +69,6 @@ class Training:
         self.samples, self.recipe, self.groups = samples, samples.recipe, samples.groups
         self.n, self.taxa, self.seed = len(samples), len(samples.taxa), seed
         self.folds = inner_fold_count(self.groups, folds)
-        self._is_inner = inner
         self._kept: dict[str, Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -103,9 +103,23 @@ class Training:
             seeds = range(rounds) if self.recipe.steady else [self.seed]
             dealt = (assign_folds(self.groups, self.folds, seed) for seed in seeds)
             masks = [fold == k for fold in dealt for k in range(self.folds)]
+            if self.recipe.steady:
+                groups = np.cumsum([len(np.unique(self.groups[mask])) for mask in masks])
+                rows = np.cumsum(np.sum(masks, axis=1))
+                masks = masks[: 1 + np.sum((rows < ENOUGH_ROWS) | (groups < ENOUGH_GROUPS))]
             return [subtrain(mask, self.seed + k) for k, mask in enumerate(masks, 1)]
 
         return self.keep("inner", split)
+
+    @property
+    def validated(self) -> np.ndarray:
+        """The positions of the rows that some inner fold holds out."""
+        return np.unique(np.concatenate([rows for _, rows in self.inner]))
+
+    @property
+    def keeps_matrices(self) -> bool:
+        """Whether taxa x taxa results are kept."""
+        return self.taxa <= max(KEPT_TAXA, KEPT_TAXA_A_SAMPLE * self.n)
 
     @property
     def freedom(self) -> int:
@@ -126,10 +140,8 @@ class Training:
         return self.keep(f"correlation {ranked}", compute, square=True)
 
     def residuals(self, *, ranked: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """What edges are found on. A subtrain set keeps them only in place of its correlations."""
-        compute = partial(self.adjustment.residuals, ranked=ranked)
-        kept = not self._is_inner or self.taxa > KEEP_MATRICES_UP_TO
-        return self.keep(f"residuals {ranked}", compute) if kept else compute()
+        """What edges are found on: see :meth:`Adjustment.residuals`."""
+        return self.adjustment.residuals(ranked=ranked)
 
     def moments(self) -> Moments:
         """The covariances of the transformed rows, depth and all, with kinship taken out."""
@@ -139,7 +151,7 @@ class Training:
 
     def keep(self, name: str, compute: Callable[[], T], *, square: bool = False) -> T:
         """Compute a result once, unless it is ``square``, taxa x taxa, and too large to keep."""
-        if square and self.taxa > KEEP_MATRICES_UP_TO:
+        if square and not self.keeps_matrices:
             return compute()
         if name not in self._kept:
             self._kept[name] = compute()

@@ -28,7 +28,7 @@ class Scaler:
         if transform == "yeo-johnson":
             ordered = np.array(values.T, order="C")
             ordered.sort()
-            self.powers = best_powers(ordered)
+            self.powers = best_powers(ordered).astype(ordered.dtype)
         elif transform == "normal":
             self.ladders = [_ladder(column) for column in values.T]
         shaped = self._shape(values)
@@ -42,8 +42,7 @@ class Scaler:
     def __call__(self, values: np.ndarray) -> np.ndarray:
         z = self._shape(values) - self.mean
         z *= self.factor
-        z[np.isnan(z)] = 0
-        return z
+        return np.nan_to_num(z, copy=False) if np.isnan(z.sum()) else z
 
     def _shape(self, values: np.ndarray) -> np.ndarray:
         if self.transform == "scale":
@@ -55,8 +54,10 @@ class Scaler:
             return np.log1p(values)
         # Measuring from the least value changes only the scale, and keeps large counts
         # apart under a negative power.
-        logs = np.log1p(np.clip(values, self.low, self.high))
-        return yeo_johnson(logs - np.log1p(self.low), self.powers)
+        logs = np.clip(values, self.low, self.high)
+        logs = np.log1p(logs, out=logs)
+        logs -= np.log1p(self.low)
+        return yeo_johnson(logs, self.powers)
 
 
 def _ladder(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -69,7 +70,7 @@ def _ladder(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def yeo_johnson(logs: np.ndarray, powers: np.ndarray) -> np.ndarray:
     """((1 + x)^power - 1) / power for each column, given log(1 + x), which is its limit at 0."""
-    powers = np.where(powers == 0, 1e-100, powers)
+    powers = np.where(powers == 0, 1e-20, powers)
     shaped = logs * powers
     return np.divide(np.expm1(shaped, out=shaped), powers, out=shaped)
 
@@ -82,7 +83,11 @@ def rank(values: np.ndarray) -> np.ndarray:
 def normal_scores(values: np.ndarray) -> np.ndarray:
     """Each column's ranks as quantiles of a normal distribution, with mean 0 and variance 1."""
     quantiles = ndtri(np.arange(1, 2 * len(values)) / (2 * len(values)))
-    return standardise(_scored(values, quantiles))
+    scores = _scored(values, quantiles)
+    scores -= scores.mean(axis=0)
+    variance = mean_squares(scores)
+    scores /= np.sqrt(np.where(variance > NEGLIGIBLE, variance, np.inf))
+    return scores
 
 
 def _scored(values: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -95,14 +100,19 @@ def correlate(centred: np.ndarray, shared: np.ndarray) -> tuple[np.ndarray, np.n
 
     ``shared`` has a few rows, and  shared'shared  is added to the covariances.
     """
-    variance = np.einsum("ij,ij->j", centred, centred) / len(centred)
+    variance = mean_squares(centred)
     varies = variance > NEGLIGIBLE
     spread = np.sqrt(np.where(varies, variance + (shared**2).sum(axis=0), 1))
-    scaled = np.vstack([centred, shared * np.sqrt(len(centred))])
-    scaled *= varies / spread / np.sqrt(len(centred))
-    matrix = scaled.T @ scaled
+    scaled = np.vstack([centred, shared * np.sqrt(len(centred))], dtype=centred.dtype)
+    scaled *= (varies / spread / np.sqrt(len(centred))).astype(scaled.dtype)
+    matrix = np.asarray(scaled.T @ scaled, dtype=float)
     np.fill_diagonal(matrix, 1)
     return matrix, spread
+
+
+def mean_squares(values: np.ndarray) -> np.ndarray:
+    """Of each column; the variance, if they are centred."""
+    return np.einsum("ij,ij->j", values, values).astype(float) / len(values)
 
 
 def standardise(values: np.ndarray) -> np.ndarray:
@@ -112,14 +122,20 @@ def standardise(values: np.ndarray) -> np.ndarray:
 
 def regress_out(values: np.ndarray, inputs: np.ndarray) -> np.ndarray:
     """Centred columns, less their least-squares fit on centred inputs."""
-    return values - inputs @ slopes_on(inputs, values) if inputs.size else values
+    return less(values, inputs, slopes_on(inputs, values)) if inputs.size else values
+
+
+def less(values: np.ndarray, terms: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """values - terms @ slopes,  in the precision of the values and with no spare copy."""
+    fitted = terms.astype(values.dtype) @ slopes.astype(values.dtype)
+    return np.subtract(values, fitted, out=fitted)
 
 
 def slopes_on(inputs: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Least-squares coefficients, a row for each input. Inputs may repeat each other."""
     basis, sizes, back = np.linalg.svd(inputs, full_matrices=False)
     kept = sizes > NEGLIGIBLE**0.5
-    return back[kept].T / sizes[kept] @ basis[:, kept].T @ values
+    return (back[kept].T / sizes[kept] @ basis[:, kept].T).astype(values.dtype) @ values
 
 
 def curves(nuisance: np.ndarray) -> np.ndarray:

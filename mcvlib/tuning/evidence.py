@@ -156,7 +156,7 @@ def _shapes(train: Training, ranked: bool) -> tuple[np.ndarray, np.ndarray]:
         if train.rows.nuisance.size
         else np.empty((train.n, 0))
     )
-    terms = basis.T @ squares / variance / np.sqrt(train.n)
+    terms = basis.T.astype(left.dtype) @ squares / variance / np.sqrt(train.n)
     # As far as chance alone would give such terms, they are shrunk away.
     chance = np.mean(np.einsum("ij,ij->j", squares, squares) / train.n / variance**2 - 1) / train.n
     size = np.mean(terms**2, axis=1, keepdims=True) + NEGLIGIBLE

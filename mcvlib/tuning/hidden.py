@@ -35,14 +35,14 @@ def count_gradients(method: Method, train: Training) -> int:
     if len(counts) == 1:
         return counts[0]
     folds = [(part, train.samples.take(rows)) for part, rows in train.inner]
-    rows = np.concatenate([rows for _, rows in train.inner])
+    rows = np.searchsorted(train.validated, np.concatenate([rows for _, rows in train.inner]))
     errors: list[np.ndarray] = []
     best = 0
     while untried := counts[len(errors) : best + AHEAD + 1]:
         found = np.hstack(spread(_errors, [(*fold, untried) for fold in folds]))
         for count, each in zip(untried, found, strict=True):
             errors.append(np.bincount(rows, each) / np.bincount(rows))
-            gain = paired_difference(errors[best], errors[count], train.groups)
+            gain = paired_difference(errors[best], errors[count], train.groups[train.validated])
             if gain.clear and gain.mean > LEAST_GAIN * (count - best) * errors[best].mean():
                 best = count
     return best

@@ -96,12 +96,13 @@ def _screened(method: Method, train: Training, steps: list[Step]) -> list[Step]:
 
 
 def _fit(method: Method, train: Training) -> Fit:
-    recipe, groups, per_taxon = train.recipe, train.groups, method.per_taxon(train.recipe)
+    recipe, per_taxon = train.recipe, method.per_taxon(train.recipe)
     if step := method.untuned(train):
         return Fit(step, {})
     if method.level is not None:
         return Fit(next(method.path(train, [method.level], {})), {})
 
+    groups = train.groups[train.validated]
     levels, steps, scores = method.levels(train), [], []
     for step, score in progress(walk(method, train, levels), method.name, len(levels) + 1):
         steps.append(step)

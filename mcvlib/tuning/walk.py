@@ -8,7 +8,7 @@ import numpy as np
 from mcvlib._utils.parallel import spread
 from mcvlib.methods.base import EMPTY, Method, Step, empty_step
 from mcvlib.training.samples import Samples
-from mcvlib.training.sets import KEEP_MATRICES_UP_TO, Training
+from mcvlib.training.sets import Training
 from mcvlib.training.transform import NEGLIGIBLE
 
 #: With more taxa than this, one level takes longer than workers spend waiting for each other.
@@ -19,7 +19,9 @@ class Score(NamedTuple):
     """The errors of one level."""
 
     subtrain: float
-    by_sample: np.ndarray  #: what the level is chosen by: squared error, or the method's loss
+    by_sample: (
+        np.ndarray
+    )  #: of each validated row, what the level is chosen by: squared error, or the method's loss
     by_taxon: np.ndarray  #: mean squared validation error
 
 
@@ -46,7 +48,7 @@ def walk(method: Method, train: Training, levels: Sequence[float]) -> Iterator[t
     ]
     levels, positions = [EMPTY, *levels], [rows for _, rows in inner]
     # Two levels at a time halve the waiting on small tables, and the matrices that large ones redo.
-    stride = 1 if method.heavy or QUICK_LEVELS_UP_TO < train.taxa <= KEEP_MATRICES_UP_TO else 2
+    stride = 1 if method.heavy or (train.taxa > QUICK_LEVELS_UP_TO and train.keeps_matrices) else 2
     for first in range(0, len(levels), stride):
         tasks = [
             (method, part, held_out, levels[first : first + stride], part.n / train.n, memory)
@@ -67,7 +69,7 @@ def _pooled(folds: list[_Errors], positions: list[np.ndarray], *, shrunk: bool) 
     level is therefore scored at the best share of its prediction.
     """
     subtrain, by_sample, by_taxon = zip(*folds, strict=True)
-    rows = np.concatenate(positions)
+    rows = np.unique(np.concatenate(positions), return_inverse=True)[1]
     empty, agreement, size = (
         np.bincount(rows, each) / np.bincount(rows) for each in np.hstack(by_sample)
     )

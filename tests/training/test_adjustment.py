@@ -58,3 +58,20 @@ def test_a_taxon_that_is_often_absent_counts_by_its_ranks(monkeypatch):
     # The size of its counts still says how steeply it should rise with depth, and nothing else.
     monkeypatch.setattr("mcvlib.training.depth._counted", lambda c: np.log1p(c).std(axis=0) / 2)
     np.testing.assert_allclose(correlations(stretched), correlations(reads), atol=1e-12)
+
+
+@pytest.mark.parametrize("method", ["lasso", "spearman"])
+def test_single_precision_gives_the_same_network(monkeypatch, method):
+    table = mcv.simulate(samples=150, repeats=3, batches=2).table
+    expected = mcv.infer(table, method)
+    monkeypatch.setattr("mcvlib.training.filter.SINGLE_FROM", 0)
+    assert Training(mcv.prepare(table)).residuals()[0].dtype == np.float32
+    found = mcv.infer(table, method)
+    pd.testing.assert_frame_equal(found.edges, expected.edges, atol=1e-3)
+    pd.testing.assert_frame_equal(found.tuning, expected.tuning, atol=1e-4)
+
+
+def test_a_large_study_validates_only_as_many_folds_as_it_needs():
+    train = Training(mcv.prepare(mcv.simulate(samples=1500, taxa=10).table))
+    assert [len(rows) for _, rows in train.inner] == [300, 300]
+    assert len(mcv.infer(train.samples.table).edges)
