@@ -95,6 +95,8 @@ class Evidence(NamedTuple):
 
 def weigh(train: Training, *, direct: bool, ranked: bool = False) -> Evidence:
     """Test every pair for a direct link, or for any correlation."""
+    # Ranks squeeze the visits of an extreme subject together, which kinship's model cannot follow.
+    ranked = ranked and not train.samples.kin
     return train.keep(f"evidence {direct} {ranked}", lambda: _weigh(train, direct, ranked))
 
 
