@@ -77,7 +77,7 @@ def _correlations(train: Training) -> np.ndarray:
             depth = np.log1p(reads.sum(axis=1))
             terms = [depth - depth.mean(), (depth - depth.mean()) ** 2]
         else:
-            reads = as_reads(reads, units_of(reads))[0]
+            reads = as_reads(reads, units_of(reads))
         # The mean and variance of each log share, but for a part that cancels in every ratio.
         distinct, place = np.unique(reads[:, : len(nodes)] + 1, return_inverse=True)
         logs, doubt = digamma(distinct)[place], polygamma(1, distinct)[place].mean(axis=0)
