@@ -9,7 +9,7 @@ from mcvlib._utils.checks import counted
 from mcvlib.app.report.findings import Findings
 from mcvlib.evaluation import confidence
 from mcvlib.methods import METHODS, Method
-from mcvlib.topology.measures import HUB_DEGREE, HUB_DEVIATIONS
+from mcvlib.topology.measures import HUB_DEGREE, HUB_DEVIATIONS, HUB_Q, HUB_SEEN
 from mcvlib.training.depth import OFTEN_ABSENT
 from mcvlib.training.folds import INNER_FOLDS, inner_fold_count
 from mcvlib.tuning.choice import GAIN_KEPT
@@ -67,9 +67,16 @@ def _data(findings: Findings, parameters: dict[str, Any]) -> list[str]:
         elif recipe.depth:
             scale += f" (normal scores for taxa absent from over {OFTEN_ABSENT:.0%} of samples)"
         said.append(f"Associations were estimated on {scale}, net of {joined(nuisance)}.")
-    if table.groups:
+    found = bool(samples.kin and samples.kin.found.nnz)
+    related = [
+        *[f"shared a {table.groups}"] * bool(table.groups),
+        *[f"lay close in {table.time}"] * bool(table.time and samples.kin),
+        *["were far more alike than the rest"] * found,
+    ]
+    if related:
+        weighed = "were weighed by a mixed model for each taxon, and " * bool(samples.kin)
         groups = counted(len(np.unique(samples.groups)), "group")
-        said.append(f"Samples with the same {table.groups} ({groups}) stayed in one fold.")
+        said.append(f"Samples that {' or '.join(related)} {weighed}stayed in one fold ({groups}).")
     return said
 
 
@@ -91,7 +98,13 @@ def _network(findings: Findings) -> list[str]:
         f"Its {method.level_word}{value} was chosen by {folds}-fold cross-validation, "
         f"on the {scored}.",
     ]
-    if recipe.cautious:
+    if recipe.cautious and method.screened(recipe):
+        said.append(
+            f"The rule was to take the sparsest network that kept {GAIN_KEPT:.0%} of the gain of "
+            "every denser one with a standard error to spare, less the edges that their q-values "
+            "did not support, or no edges if neither the error nor the best pairs showed any."
+        )
+    elif recipe.cautious:
         said.append(
             f"The rule was to take the sparsest network with at least {GAIN_KEPT:.0%} of the "
             "largest gain over the empty network whose 95% interval excluded zero, or no edges if "
@@ -103,11 +116,14 @@ def _network(findings: Findings) -> list[str]:
     return [
         *said,
         f"An edge's weight is {method.weight}.",
+        f"Its q-value (Benjamini-Hochberg over all pairs, weighted by sign and shared taxonomy) is "
+        f"for the null of {'no direct link' if method.direct else 'no correlation'}.",
         f"Each edge's selection frequency and sign agreement were measured over {SUBSAMPLES} "
         f"subsamples, each of {confidence.SHARE:.0%} of the {units}.",
         "Modules were found by the Louvain method, ignoring negative edges.",
         f"Hubs were taxa with at least {HUB_DEGREE} edges and a degree {HUB_DEVIATIONS} or more "
-        "standard deviations above the mean of the linked taxa.",
+        f"standard deviations above the mean of the linked taxa, counting edges with q <= {HUB_Q}, "
+        f"and seen in at least {HUB_SEEN} samples.",
     ]
 
 
