@@ -68,9 +68,9 @@ def _scan(
     while occupied:
         slot = first + _lowest_bit(occupied)  # type: ignore[call-arg]
         n_left = left & MAX_ROWS
-        square, spread = float(left >> COUNT_BITS) ** 2, float(n_left * (size - n_left))
-        if square > best * spread:
-            best, cut = square / spread, (previous + slot) >> ONE
+        gain = float(left >> COUNT_BITS) ** 2 / float(n_left * (size - n_left))  # NaN at first
+        cut = (previous + slot) >> ONE if gain > best else cut
+        best = gain if gain > best else best
         left, previous = left + histogram[slot], slot
         histogram[slot] = 0
         occupied &= occupied - ONE
