@@ -23,6 +23,8 @@ from mcvlib.training.adjustment import Rows
 from mcvlib.training.sets import Training
 from mcvlib.training.transform import curves, regress_out, slopes_on
 
+#: Trees by the number of samples. The more rows are out of bag, the less noisy is each tree.
+USUAL_TREES = {100: 1000, 200: 500, 500: 500, 750: 330, 1250: 200}
 #: At most, in an inner fold. A level is scored over all taxa, which evens out their forests' noise.
 RANKING_TREES, SCORING_TREES = 100, 25
 #: Nodes of 5 samples are left whole, as in ranger, and so are those of 2% of a large table: deeper
@@ -44,7 +46,7 @@ class Forest(Method):
 
     Attributes:
         n_trees: Trees in each forest. By default 500 for 200 to 500 samples, rising to 1,000
-            for 100 samples and falling to 250 for 1,000.
+            for 100 samples and falling to 200 for 1,250.
         mtry: Inputs tried at each split; by default the square root of their number.
         node_size: Nodes with this many samples or fewer are not split. By default 5, or 2% of the
             samples if that is more.
@@ -102,8 +104,8 @@ class Forest(Method):
         return grow() if inner else train.keep(repr(self), grow, square=True)
 
     def trees_for(self, samples: int, *, inner: bool = False) -> int:
-        """How many trees rank a training set. The more rows are out of bag, the fewer do."""
-        usual = min(max(100_000 // samples, 500), max(250_000 // samples, 250), 1000)
+        """How many trees rank a training set. An inner fold takes a fifth of the usual number."""
+        usual = int(np.interp(samples, list(USUAL_TREES), list(USUAL_TREES.values())))
         n_trees = int(self.n_trees or usual)
         return min(n_trees, usual // 5, RANKING_TREES) if inner else n_trees
 
