@@ -31,8 +31,11 @@ def draw(source, change, first, second, seed):
         counts = counts[rng.permutation(len(counts))[:size]]
     elif source == "simulated":
         counts = simulated(seed, size)
+    elif source.endswith("series"):
+        counts = simulated(seed, size, autocorrelation=0.85)
     else:
-        counts, groups = simulated(seed, size, repeats=4), "subject"
+        counts = simulated(seed, size, repeats=4)
+        groups = None if source == "unnamed" else "subject"
         states = rng.permutation(states) if source == "crossed" else states
     if change in ("depth", "proportions"):
         counts[:first] = rng.binomial(counts[:first], 0.2)
@@ -48,7 +51,11 @@ def draw(source, change, first, second, seed):
     if change == "proportions":
         counts = counts / counts.sum(axis=1, keepdims=True)
     metadata = pd.DataFrame({"state": states, "subject": np.arange(size) // 4})
-    return mcv.Table(pd.DataFrame(counts), metadata=metadata, groups=groups)
+    metadata["day"], time = np.arange(size), "day" if source == "series" else None
+    table = mcv.Table(pd.DataFrame(counts), metadata=metadata, groups=groups, time=time)
+    if change == "repeats":  # The first condition has one visit for each subject.
+        return table.take(np.r_[0:first:4, first:size])
+    return table
 
 
 CASES = [
@@ -57,6 +64,11 @@ CASES = [
     ("twins", "none", 20, 134, 200),
     ("nested", "none", 40, 120, 200),
     ("crossed", "none", 60, 60, 200),
+    ("unnamed", "none", 40, 120, 200),
+    ("nested", "repeats", 80, 160, 200),
+    ("series", "none", 60, 140, 200),
+    ("unnamed series", "none", 60, 140, 200),
+    ("series", "two taxa", 100, 100, 50),
     ("simulated", "depth", 20, 100, 200),
     ("simulated", "depth", 140, 140, 200),
     ("amgut1", "depth", 140, 140, 100),
@@ -80,9 +92,20 @@ def calibration():
             )
             for k in range(tables)
         ]
-        shares = np.mean([(r.p_value <= 0.05, len(r.differing) > 0) for r in results], axis=0)
-        rows.append((*case, tables, *shares))
-    columns = ["source", "change", "first", "second", "tables", "differ", "pair_named"]
+        found = [
+            (r.p_value <= 0.05, len(r.differing) > 0, r.degrees["differs"].any()) for r in results
+        ]
+        rows.append((*case, tables, *np.mean(found, axis=0)))
+    columns = [
+        "source",
+        "change",
+        "first",
+        "second",
+        "tables",
+        "differ",
+        "pair_named",
+        "taxon_named",
+    ]
     return pd.DataFrame(rows, columns=columns)
 
 

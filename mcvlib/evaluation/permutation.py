@@ -1,27 +1,36 @@
 """A permutation test of whether taxa are associated in the same way under several conditions.
 
 For each pair, it measures how far the conditions' correlations lie apart (Fisher's z, net of depth
-and covariates). No network is fitted, so a shuffle is cheap, and no threshold can play a part.
+and covariates). No network is fitted, so a shuffle is cheap. Pairs and taxa are set against the
+largest of each shuffle, which allows for having looked at them all (Westfall and Young 1993).
 """
 
-from dataclasses import replace
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from mcvlib._utils.parallel import spread
-from mcvlib.training.adjustment import Adjustment
+from mcvlib.evaluation.contrast import Contrast
+from mcvlib.evaluation.exchange import Cells, for_shuffling
+from mcvlib.evaluation.levelling import levelled, thinnings
 from mcvlib.training.samples import Samples
-from mcvlib.training.transform import NEGLIGIBLE
 
-PILOT = 100  # shuffles, which measure each pair's noise to about 15%
-BATCH = 25  # shuffles in one task
-THINNINGS = 6  # rounds, after which the conditions' mean log counts agree to about 0.01
-CONSTANT = 1e-3  # A standardised column of single precision that is shorter holds only rounding.
-LARGEST_R = (
-    0.9  # Two rare taxa that meet in one sample reach 1 by chance, and would drown the rest.
-)
+ALPHA = 0.05
+#: Unless told how many, the test makes this many shuffles, and goes on to the next count while
+#: chance could still change its answer.
+COUNTS = (999, 2999, 9999)
+#: A p-value is in doubt within this many standard errors of ALPHA, as this share of the differing
+#: pairs may be.
+DOUBT, DOUBTFUL_SHARE = 2.5, 0.1
+MOST_WORK = 3e11  # shuffles x samples x taxa^2, past which none are added; some ten seconds
+BATCH = 32  # shuffles in one task, which share a thinning
+#: There is a thinning for each batch of the first count, within these bounds; fewer of a table so
+#: large that together they would pass this many values.
+FEWEST_DRAWS, MOST_DRAWS, MOST_VALUES = 4, 32, 2e7
+#: A degree counts the correlations that are this many standard errors from 0 in the least certain
+#: condition, which 1 unrelated pair in 370 is; but none that explain under 4% of the variance.
+DEGREE_ERRORS, LEAST_CORRELATION = 3, 0.2
 
 
 class Outcome(NamedTuple):
@@ -32,149 +41,104 @@ class Outcome(NamedTuple):
     p_value: float
     disagreement: np.ndarray  #: of each pair; about 1 by chance
     pair_p_values: np.ndarray  #: adjusted for all pairs, and never below p_value
-    used: np.ndarray  #: how many samples of each condition took part
+    degrees: np.ndarray  #: conditions x taxa
+    degree_p_values: np.ndarray  #: adjusted for all taxa, and never below p_value
+    threshold: float  #: the size of correlation that counts towards a degree
     arrangements: int  #: how many of the shuffles were distinct
 
 
-def permutation_test(samples: Samples, labels: np.ndarray, count: int, seed: int) -> Outcome:
+def permutation_test(samples: Samples, labels: np.ndarray, count: int | None, seed: int) -> Outcome:
     """Compare the conditions, numbered from 0 in ``labels``, with ``count`` shuffles of them.
 
     A difference has to show twice, and the weaker result stands. The table as it is gives an exact
     test of one population, but mistakes abundance and depth for association. Levelling those out
     cures that, but looks at the labels, so alone it finds slightly too many differences.
     """
-    rng = np.random.default_rng(seed)
-    rows, cell, block = exchangeable(samples.groups, labels, rng)
-    samples, labels = samples.take(rows), labels[rows]
-    of_cell, by_block = labels[np.unique(cell, return_index=True)[1]], np.argsort(block)
-    shuffles = np.empty((PILOT + count, len(block)), dtype=np.int16)
-    for each in shuffles:
-        each[by_block] = of_cell[np.lexsort((rng.random(len(block)), block))]
-    shuffles = shuffles[:, cell]
+    rng, samples = np.random.default_rng(seed), for_shuffling(samples, labels)
+    cells, (n, taxa) = Cells.of(samples.groups, labels), (len(samples), len(samples.taxa))
+    counts = [count or COUNTS[0]]
+    counts += [more for more in COUNTS[1:] if not count and more * n * taxa**2 <= MOST_WORK]
+    draws = min(-(-counts[0] // BATCH), MOST_DRAWS, int(MOST_VALUES / (taxa * (n + taxa))))
+    tables = [
+        levelled(samples, np.zeros_like(labels)),
+        *thinnings(samples, labels, max(draws, FEWEST_DRAWS), rng),
+    ]
+    seen = np.isfinite(samples.values[:, :taxa])
+    as_is, *thinned = spread(Contrast, [(z, cells, seen) for z in tables])
+    del tables
+    threshold = max(round(np.tanh(DEGREE_ERRORS * as_is.error(labels)), 2), LEAST_CORRELATION)
+    plain, level = _Run([as_is], labels, threshold), _Run(thinned, labels, threshold)
 
-    plain = _shuffled(_levelled(samples, np.zeros_like(labels), rng), labels, shuffles)
-    levelled = _shuffled(_levelled(samples, labels, rng), labels, shuffles)
-    weaker = max(levelled, plain, key=lambda each: each.p_value)
+    arrangements: set[bytes] = set()
+    for more in np.diff(counts, prepend=0):
+        shuffles = cells.shuffles(more, rng)
+        arrangements.update(map(bytes, shuffles))
+        for run in (plain, level):
+            run.add(shuffles)
+        weaker = max(level, plain, key=lambda run: run.p_value)
+        pair_p_values = _p_value(level.pairs, level.largest).clip(min=weaker.p_value)
+        if _is_settled(weaker.p_value, pair_p_values, len(weaker.null)):
+            break
     return Outcome(
-        statistic=_overall(weaker.disagreement),
-        null=weaker.overall,
+        statistic=weaker.overall,
+        null=weaker.null,
         p_value=weaker.p_value,
-        disagreement=levelled.disagreement,
-        pair_p_values=_p_value(levelled.disagreement, levelled.largest).clip(min=weaker.p_value),
-        used=np.bincount(labels),
-        arrangements=len(np.unique(shuffles[PILOT:], axis=0)),
+        disagreement=level.pairs,
+        pair_p_values=pair_p_values,
+        degrees=level.degrees,
+        degree_p_values=_degree_p_values(level.degrees, level.shuffled).clip(min=weaker.p_value),
+        threshold=float(threshold),
+        arrangements=len(arrangements),
     )
 
 
-class _Shuffled(NamedTuple):
-    disagreement: np.ndarray  #: of each pair, under the real labels
-    overall: np.ndarray  #: for each shuffle
-    largest: np.ndarray  #: of any pair, for each shuffle
+class _Run:
+    """The real labels' measures, as means over some draws, and those of the shuffles so far.
 
-    @property
-    def p_value(self) -> float:
-        return float(_p_value(_overall(self.disagreement), self.overall))
-
-
-def _shuffled(z: np.ndarray, labels: np.ndarray, shuffles: np.ndarray) -> _Shuffled:
-    # Pairs of rare taxa are far noisier than the rest; the first shuffles measure by how much.
-    noise = sum(spread(_total, [(z, batch) for batch in _batches(shuffles[:PILOT])]))
-    scale = 1 / np.maximum(noise / PILOT, int(labels.max()))
-    tasks = [(z, batch, scale) for batch in _batches(shuffles[PILOT:])]
-    overall, largest = np.concatenate(spread(_extremes, tasks, "permutations")).T
-    return _Shuffled(_disagreement(z, labels) * scale, overall, largest)
-
-
-def exchangeable(
-    groups: np.ndarray, labels: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows to use, the cell of each, and the block within which each cell may swap its label.
-
-    A cell is one group's samples under one condition. A group seen under several conditions is a
-    block of its own; the other groups form blocks by size. Cells of a block are cut to one size,
-    or else a condition with more repeats would differ just by being measured more precisely.
+    Each shuffle is measured on one draw. A mean varies less than that, which errs on the safe side.
     """
-    keys, cell, sizes = np.unique(
-        np.column_stack([groups, labels]), axis=0, return_inverse=True, return_counts=True
-    )
-    cell, (group, label), size = cell.ravel(), keys.T, pd.Series(sizes)
-    usual = size.groupby(label).quantile(0.75, interpolation="higher").min()
-    halvings = np.log2(usual / np.minimum(sizes, usual)).astype(int)
-    crossed = np.bincount(group)[group] > 1
-    block = np.where(crossed, group, -1 - halvings)
-    allowed = size.groupby(block).transform("min").to_numpy()
-    turn = pd.Series(cell).sample(frac=1, random_state=rng).pipe(lambda s: s.groupby(s).cumcount())
-    rows = np.flatnonzero(turn.sort_index().to_numpy() < allowed[cell])
-    return rows, cell[rows], block
+
+    def __init__(self, draws: list[Contrast], labels: np.ndarray, threshold: float) -> None:
+        self._draws, self._threshold = draws, threshold
+        real = [draw(labels, threshold) for draw in draws]
+        self.overall = float(np.mean([each.overall for each in real]))
+        self.pairs = np.mean([each.pairs for each in real], axis=0)
+        self.degrees = np.mean([each.degrees for each in real], axis=0).round().astype(int)
+        self._batches: list[tuple[np.ndarray, ...]] = []
+
+    def add(self, shuffles: np.ndarray) -> None:
+        count = max(-(-len(shuffles) // BATCH), len(self._draws))
+        batches = zip(cycle(self._draws), np.array_split(shuffles, count))
+        tasks = [(draw, batch, self._threshold) for draw, batch in batches]
+        self._batches += spread(_measure, tasks, "permutations")
+        self.null, self.largest, self.shuffled = map(
+            np.concatenate, zip(*self._batches, strict=True)
+        )
+        self.p_value = float(_p_value(self.overall, self.null))
 
 
-def thinned(counts: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Drop reads at random until each taxon has the same mean log count in every condition.
-
-    Counting noise weakens the correlations of a scarce taxon, which no rescaling can undo. So a
-    condition with more reads, of one taxon or of all, would seem to have another network.
-    """
-    counts = counts.astype(np.int64)
-    members = [labels == k for k in range(labels.max() + 1)]
-    target = np.min([np.log1p(counts[rows]).mean(axis=0) for rows in members], axis=0)
-    for rows in members * THINNINGS:
-        excess = np.log1p(counts[rows]).mean(axis=0) - target
-        counts[rows] = rng.binomial(counts[rows], np.exp(-excess.clip(min=0)))
-    return counts.astype(float)
+def _measure(draw: Contrast, shuffles: np.ndarray, threshold: float) -> tuple[np.ndarray, ...]:
+    """For each shuffle, the overall statistic, the largest of any pair, and the degrees."""
+    found = (draw(labels, threshold) for labels in shuffles)
+    kept = [(each.overall, each.pairs.max(), each.degrees) for each in found]
+    return tuple(map(np.array, zip(*kept, strict=True)))
 
 
-def _levelled(samples: Samples, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The taxa net of depth, the covariates, and each condition's own mean and spread."""
-    values, recipe = samples.values, samples.recipe
-    values = values.round() if recipe.depth else values
-    if recipe.needs_counts and not (values % 1).any():
-        values = thinned(values, labels, rng)
-    conditions = np.eye(labels.max() + 1)[labels]
-    design = np.hstack([samples.design, conditions[:, 1:]])
-    z = Adjustment(
-        replace(samples, values=values, design=design, scalers=(), kin=None)
-    ).residuals()[0]
-    variance = conditions.T @ z**2 / conditions.sum(axis=0)[:, None]
-    return (z / np.sqrt(np.where(variance > NEGLIGIBLE, variance, np.inf))[labels]).astype("f4")
+def _is_settled(p_value: float, pair_p_values: np.ndarray, count: int) -> bool:
+    margin = DOUBT * np.sqrt(ALPHA * (1 - ALPHA) / count)
+    doubtful, sure = abs(pair_p_values - ALPHA) <= margin, pair_p_values < ALPHA - margin
+    return bool(abs(p_value - ALPHA) > margin and doubtful.sum() <= DOUBTFUL_SHARE * sure.sum())
 
 
-def _correlations(z: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Conditions x pairs."""
-    upper, found = ~np.tri(z.shape[1], dtype=bool), []
-    for k in range(labels.max() + 1):
-        part = z[labels == k]
-        part -= part.mean(axis=0)
-        length = np.linalg.norm(part, axis=0)
-        part /= np.where(length > CONSTANT, length, np.inf)
-        found.append((part.T @ part)[upper])
-    return np.array(found)
-
-
-def _disagreement(z: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """For each pair, the conditions' sum of squares about their common Fisher's z."""
-    sizes = np.bincount(labels).astype(np.float32)
-    fisher = np.arctanh(_correlations(z, labels).clip(-LARGEST_R, LARGEST_R))
-    fisher -= sizes @ fisher / len(labels)
-    return sizes @ fisher**2
-
-
-def _overall(disagreement: np.ndarray) -> float:
-    """Squaring once more lets a few changed pairs be heard among thousands of unchanged ones."""
-    return float(np.mean(disagreement**2))
-
-
-def _total(z: np.ndarray, shuffles: np.ndarray) -> np.ndarray:
-    return np.asarray(sum(_disagreement(z, labels) for labels in shuffles))
-
-
-def _extremes(z: np.ndarray, shuffles: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """For each shuffle, the overall statistic and the largest of any pair."""
-    scaled = (_disagreement(z, labels) * scale for labels in shuffles)
-    return np.array([(_overall(each), each.max()) for each in scaled])
-
-
-def _batches(shuffles: np.ndarray) -> list[np.ndarray]:
-    return np.split(shuffles, range(BATCH, len(shuffles), BATCH))
+def _degree_p_values(real: np.ndarray, shuffled: np.ndarray) -> np.ndarray:
+    """How far each taxon's degrees lie apart, beyond what the conditions' sizes lead to."""
+    degrees = np.concatenate([real[None].astype("f4"), shuffled])
+    degrees -= degrees.mean(axis=1, keepdims=True)
+    degrees -= degrees.mean(axis=0)
+    squares = (degrees**2).sum(axis=1)
+    # Without the 1, a taxon that hardly ever has a partner would stand out by gaining one.
+    squares /= squares.mean(axis=0) + 1
+    return _p_value(squares[0], squares[1:].max(axis=1))
 
 
 def _p_value(observed: float | np.ndarray, null: np.ndarray) -> np.ndarray:

@@ -86,7 +86,7 @@ def conditions(
     all, they are drawn in its order. :func:`network` explains the other options.
     """
     titles = _titles(result, names)
-    title = f"By {result.column}, {result.summary['drawn'].iloc[0]:,} samples each"
+    title = f"By {result.column}"
     if not result.summary["edges"].any():
         figure, ax = canvas(None, (6.4, 1.2))
         caption(ax, title)

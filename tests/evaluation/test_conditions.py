@@ -42,7 +42,7 @@ def test_a_rewired_taxon_is_found_and_threshold_crossings_are_not(rewired):
     assert not result.edges.query("found_in in ('ill', 'well')")["differs"].all()
 
 
-def test_networks_share_size_taxa_and_level(rewired):
+def test_networks_use_all_samples_and_share_taxa_and_level(rewired):
     sizes = []
 
     def counting(counts):
@@ -52,11 +52,12 @@ def test_networks_share_size_taxa_and_level(rewired):
     counts = rewired.counts.copy()
     counts.iloc[:120, 0] = 0
     table = split(counts, rewired.metadata["state"])
-    mcv.compare_conditions(table, "state", counting, permutations=19)
-    assert sizes == [120, 120]
+    assert "no level" in repr(mcv.compare_conditions(table, "state", counting, permutations=19))
+    assert sizes == [120, 180]
     ill, well = mcv.compare_conditions(table, "state", permutations=19).networks.values()
     assert list(ill.taxa.index) == list(well.taxa.index) == list(counts.columns[1:])
     assert ill.level == well.level
+    assert ill.edges["q"].median() < 0.01
     assert list(well.set_aside["id"]) == ["t01"]
 
 
@@ -77,10 +78,12 @@ def test_depth_and_abundance_are_no_difference(proportions):
     assert np.sum(np.less_equal(p, 0.05)) <= 3
 
 
-def test_repeated_samples_need_their_groups():
-    tables = [reads(120, seed, repeats=4, depth=20_000) for seed in range(8)]
+def test_repeated_samples_are_no_difference_whether_named_or_found():
+    tables = [reads(120, seed, repeats=4, depth=20_000, taxa=40) for seed in range(8)]
     grouped = [partial(split, t.counts, np.arange(120) // 60, t.metadata) for t in tables]
-    assert np.median([p_value(table()) for table in grouped]) <= 0.05
+    blind = mcv.Recipe(related=False)
+    assert np.median([p_value(table(), recipe=blind) for table in grouped]) <= 0.05
+    assert np.median([p_value(table()) for table in grouped]) > 0.2
     assert np.median([p_value(table(groups="subject")) for table in grouped]) > 0.2
 
 
@@ -98,6 +101,63 @@ def test_the_column_may_be_a_covariate(rewired):
         mcv.compare_conditions(t, "state", permutations=19) for t in (rewired, adjusted)
     )
     pd.testing.assert_frame_equal(found.edges, plain.edges, atol=1e-4)
+
+
+def test_row_order_changes_nothing_and_the_seed_little(rewired):
+    compare = partial(mcv.compare_conditions, column="state", permutations=199)
+    first, other = compare(rewired), compare(rewired, random_state=1)
+    turned = compare(rewired.take(np.random.default_rng(0).permutation(300)))
+    np.testing.assert_array_equal(turned.null, first.null)
+    pd.testing.assert_frame_equal(turned.edges, first.edges, check_exact=True)
+    pd.testing.assert_frame_equal(other.networks["ill"].edges, first.networks["ill"].edges)
+    pairs = [set(each.differing["source"] + each.differing["target"]) for each in (first, other)]
+    assert len(pairs[0] & pairs[1]) >= 0.75 * len(pairs[0] | pairs[1]) > 0
+
+
+def test_a_condition_without_links_is_drawn_without_edges():
+    counts = pd.concat([mcv.simulate("empty", samples=40, taxa=20).table.counts, reads(40).counts])
+    table = split(counts.reset_index(drop=True), ["none"] * 40 + ["band"] * 40)
+    result = mcv.compare_conditions(table, "state", permutations=19)
+    assert result.summary["edges"]["none"] == 0 < result.summary["edges"]["band"]
+    assert "No network is drawn for 'none'" in repr(result)
+
+
+def test_a_hub_that_loses_its_partners_differs_in_degree():
+    counts = mcv.simulate("hub", samples=300, taxa=40).table.counts.copy()
+    counts.iloc[:150, 0] = np.random.default_rng(0).permutation(counts.iloc[:150, 0].to_numpy())
+    table = split(counts, ["ill"] * 150 + ["well"] * 150)
+    degrees = mcv.compare_conditions(table, "state", "featureless", permutations=99).degrees
+    assert list(degrees.index[degrees["differs"]]) == ["t01"]
+    assert degrees["degree_ill"]["t01"] <= 1 < 9 <= degrees["degree_well"]["t01"]
+
+
+def test_one_series_differs_after_a_treatment_only_if_it_was_rewired():
+    def before_and_after(seed, rewire):
+        table = reads(200, seed, autocorrelation=0.85, depth=20_000)
+        counts = table.counts.copy()
+        if rewire:
+            counts.iloc[100:, ::2] = np.roll(counts.iloc[100:, ::2], 50, axis=0)
+        return p_value(split(counts, np.arange(200) // 100, table.metadata, time="day"))
+
+    assert np.median([before_and_after(seed, False) for seed in range(8)]) > 0.2
+    assert max(before_and_after(seed, True) for seed in range(3)) <= 0.05
+
+
+def test_gaps_in_one_condition_weaken_no_measurement():
+    rng, p = np.random.default_rng(0), []
+    for seed in range(5):
+        taxa = reads(600, seed).counts
+        values = rng.normal(size=(600, 1)) + 0.3 * rng.normal(size=(600, 4))
+        values[:300][rng.random((300, 4)) < 0.12] = np.nan
+        facts = pd.DataFrame({"state": np.arange(600) // 300, "pH": rng.random(600)}, taxa.index)
+        parts = {
+            "taxa": mcv.Table(taxa, metadata=facts, variables=["pH"]),
+            "acids": mcv.Table(pd.DataFrame(values, taxa.index, [*"abcd"]), kind="measurements"),
+        }
+        result = mcv.compare_conditions(mcv.join(parts), "state", "featureless", permutations=39)
+        assert {"a", "pH", "t01"} <= set(result.degrees.index)
+        p.append(result.p_value)
+    assert np.median(p) > 0.1
 
 
 def test_gaps_and_small_conditions_are_left_out_and_named():
@@ -147,7 +207,7 @@ def test_twins_whose_subjects_may_change_class(recipe):
         twins, "weight_class", "pearson", recipe=recipe, permutations=19
     )
     assert list(result.networks) == ["lean", "obese", "overweight"]
-    assert set(result.summary["drawn"]) == {24}
+    assert result.summary["drawn"].min() == 24
     assert np.isfinite(result.edges.select_dtypes(float)).all(axis=None)
 
 

@@ -1,5 +1,6 @@
 """The report's tables: as they are saved, and with what the page adds to them."""
 
+import re
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -12,6 +13,7 @@ from mcvlib.network import Network
 
 NAMED = 5  #: taxa named for each module, and at each end of a gradient
 FEW_EDGES, LEADS = 20, 48  #: a network with fewer edges is shown with that many further pairs
+LONGEST_STEM = 40  #: letters of a condition in the name of a file
 
 
 def saved(findings: Findings) -> dict[str, pd.DataFrame]:
@@ -41,8 +43,21 @@ def saved(findings: Findings) -> dict[str, pd.DataFrame]:
         gone = gone.loc[gone["id"].isin(network.taxa.index), ["id", "reason"]]
         tables["conditions"] = conditions.summary
         tables["condition_edges"] = labelled(conditions.edges, labels)
+        tables["condition_degrees"] = conditions.degrees
+        for name, stem in condition_stems(findings).items():
+            tables[f"{stem}_nodes"] = conditions.networks[name].nodes
+            tables[f"{stem}_edges"] = labelled(conditions.networks[name].edges, labels)
         tables["condition_set_aside"] = gone.assign(label=gone["id"].map(labels))
     return tables
+
+
+def condition_stems(findings: Findings) -> dict[str, str]:
+    """How each condition's files begin. A name may hold anything, so a number keeps them apart."""
+    names = findings.conditions.networks if findings.conditions else {}
+    return {
+        name: "_".join(["condition", str(k), *re.findall("[A-Za-z0-9]+", name[:LONGEST_STEM])])
+        for k, name in enumerate(names, 1)
+    }
 
 
 def shown(findings: Findings, tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

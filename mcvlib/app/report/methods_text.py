@@ -140,7 +140,7 @@ def _evaluation(findings: Findings) -> list[str]:
     if conditions := findings.conditions:
         said.append(
             f"For each value of {conditions.column} ({joined([*conditions.networks])}), a network "
-            f"was inferred from {conditions.summary['drawn'].min():,} samples. Whether the taxa's "
+            "was inferred from its own samples, at a level shared by all. Whether the taxa's "
             f"correlations differ between them was tested on {conditions.summary['tested'].sum():,}"
             f" samples, with {len(conditions.null):,} permutations of the labels."
         )

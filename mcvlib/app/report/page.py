@@ -28,14 +28,21 @@ def write_report(findings: Findings, record: dict[str, Any], folder: Path) -> di
         save_table(table, folder, name)
     if not (graph := folder / "network.graphml").exists():  # A run writes it before its notebooks.
         write_graphml(network, graph)
+    stems = listings.condition_stems(findings)
+    graphs = [graph, *(folder / "tables" / f"{stem}.graphml" for stem in stems.values())]
+    for each, path in zip(
+        conditions.networks.values() if conditions else [], graphs[1:], strict=True
+    ):
+        write_graphml(each, path)
     _write_figures(findings, folder)
     render(
         "report.html",
         folder,
-        [graph, *(folder / "tables" / f"{name}.csv" for name in tables)],
+        [*graphs, *(folder / "tables" / f"{name}.csv" for name in tables)],
         findings=findings,
         record=record,
         tables=tables,
+        condition_stems=stems,
         shown=listings.shown(findings, tables),
         hubs=topology.hubs(network),
         explorer=_explorer(findings),

@@ -19,7 +19,7 @@ from platformdirs import user_cache_path
 from mcvlib._utils.views import view
 from mcvlib.app.series.output import SAVED
 from mcvlib.app.series.settings import READING, Settings
-from mcvlib.evaluation import conditions
+from mcvlib.evaluation import eligibility
 from mcvlib.evaluation.arguments import as_methods
 from mcvlib.evaluation.study import default_sizes
 from mcvlib.export import write_graphml
@@ -128,8 +128,8 @@ class Run:
 
     def check_condition(self, column: str) -> None:
         """Refuse a column whose levels cannot be compared, without fitting anything."""
-        samples, levels, _ = conditions.usable_conditions(self.table, column, self.recipe)
-        conditions.shared_taxa(samples, pd.factorize(levels)[0])
+        samples, levels, _ = eligibility.usable_conditions(self.table, column, self.recipe)
+        eligibility.shared_taxa(samples, pd.factorize(levels)[0])
 
     def verify(self) -> None:
         """Refuse a table that the analysis cannot use, before any work is spent on it."""

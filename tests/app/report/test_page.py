@@ -195,6 +195,10 @@ def test_the_conditions_say_which_pairs_are_listed_and_which_taxa_left_out(analy
     listed = len(pd.read_csv(tmp_path / "tables" / "condition_edges.csv"))
     assert f"correlations of {listed} of the 55 pairs" in page.get_text()
     assert [cell.get_text() for cell in page.select("#table-condition_set_aside .lead")] == ["h"]
+    assert len(page.select("#table-condition_degrees tbody tr")) == 11
+    for stem in ("condition_1_u_gut_u", "condition_2_skin"):
+        assert len(pd.read_csv(tmp_path / "tables" / f"{stem}_nodes.csv")) == 11
+        assert (tmp_path / "tables" / f"{stem}.graphml").read_text().count("<node ") == 11
 
 
 def test_a_figure_that_a_notebook_drew_is_not_drawn_again(linked, tmp_path, monkeypatch):
