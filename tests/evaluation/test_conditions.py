@@ -47,7 +47,7 @@ def test_networks_use_all_samples_and_share_taxa_and_level(rewired):
 
     def counting(counts):
         sizes.append(len(counts))
-        return np.zeros((counts.shape[1],) * 2)
+        return np.eye(counts.shape[1], k=1)
 
     counts = rewired.counts.copy()
     counts.iloc[:120, 0] = 0
