@@ -31,8 +31,8 @@ RANKING_TREES, SCORING_TREES = 100, 25
 #: splits take most of the time, and add only noise to the importances.
 SMALLEST_NODE, NODE_SHARE = 5, 0.02
 LOWEST_LEVEL = 1e-3  # An edge that explains a thousandth of a taxon's variance is of no interest.
-#: Noise reaches further above zero than below, as a chance correlation is in and out of the bag.
-NOISE_WIDTHS = 5
+#: The path ends at this many times the spread of the negative weights, which chance passes often.
+NOISE_WIDTHS = 3
 SECONDS_PER_STEP = 1.5e-7  # for each tree, sample and input tried, inner folds included
 
 
