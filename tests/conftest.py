@@ -117,5 +117,4 @@ def ecosystem(network_of):
     network = replace(network, taxa=network.taxa.assign(table=["bacteria"] * 4 + ["fungi"] * 2))
     loadings = pd.DataFrame({"gradient 1": [0.9, 0.1, -0.2, 0, -0.8, 0.6]}, network.taxa.index)
     gradients = pd.DataFrame({"follows": ["pH"]}, loadings.columns)
-    vars(network).update(loadings=loadings, gradients=gradients)
-    return network
+    return replace(network, loadings=loadings, gradients=gradients)

@@ -11,7 +11,7 @@ MOST_LINKS, LEAST_SHARE = 12, 0.5
 def gradient_links(network: Network) -> pd.DataFrame:
     """Rows like edges: source (the gradient), target (a taxon), weight (its loading) and sign."""
     rows = []
-    for gradient, loadings in getattr(network, "loadings", pd.DataFrame()).items():
+    for gradient, loadings in network.loadings.items():
         top = loadings.abs().round(9).nlargest(MOST_LINKS)
         clear = loadings[top.index[(top >= LEAST_SHARE * top.max()) & (top > 0)]]
         rows += [(str(gradient), taxon, w, 1 if w > 0 else -1) for taxon, w in clear.items()]
@@ -21,5 +21,5 @@ def gradient_links(network: Network) -> pd.DataFrame:
 
 def gradient_label(network: Network, gradient: str) -> str:
     """A gradient's name, with the metadata column that it follows."""
-    follows = getattr(network, "gradients", pd.DataFrame()).get("follows", {}).get(gradient)
-    return f"{gradient} ({follows})" if isinstance(follows, str) and follows else gradient
+    follows = network.gradients["follows"].get(gradient)
+    return f"{gradient} ({follows})" if follows else gradient
