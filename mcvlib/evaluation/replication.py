@@ -20,6 +20,7 @@ from mcvlib.training.filter import prepare
 from mcvlib.training.folds import check_enough
 from mcvlib.training.gradients import net_of
 from mcvlib.training.recipe import Recipe
+from mcvlib.training.samples import Samples
 from mcvlib.training.sets import Training
 from mcvlib.training.transform import NEGLIGIBLE
 from mcvlib.tuning.evidence import scorer
@@ -133,10 +134,9 @@ def replicate(
     """
     if not isinstance(network, Network):
         raise ValueError(f"replicate takes a network first, not {type(network).__name__}.")
-    table = as_table(other)
-    taxa, on_matching = _matched(network, table)
-    samples = prepare(table, recipe=recipe or network.recipe or "adjusted")
-    check_enough(samples.groups, what="The other table")
+    taxonomy, recipe = network.taxonomy.reindex(network.taxa.index), recipe or network.recipe
+    samples, matches, on_table = matched(taxonomy, as_table(other), recipe or "adjusted")
+    taxa = network.taxa[["label"]].join(matches)
     method = METHODS.get(network.method, Method)
     check_size(samples, [Pearson()], 1)
 
@@ -175,33 +175,38 @@ def replicate(
     return Replication(
         edges=edges.assign(correlation=r, p=p, holds=p <= LEVEL, outcome=outcome),
         taxa=taxa,
-        cohort=table.name,
+        cohort=samples.table.name,
         samples=len(samples),
         chance=float(chance),
         gain=gain,
         gain_low=gain - margin,
         gain_high=gain + margin,
-        notes=(*on_matching, *notes, *samples.notes),
+        notes=(*notes, *on_table),
     ).made_with(samples.recipe, network.seed or 0)
 
 
-def _matched(network: Network, table: Table) -> tuple[pd.DataFrame, list[str]]:
+def matched(
+    taxonomy: pd.DataFrame, table: Table, recipe: str | Recipe
+) -> tuple[Samples, pd.DataFrame, list[str]]:
+    """What the filter keeps of the other table, these taxa's matches there, and notes on both."""
     theirs = table.taxonomy.reindex([*table.cells.columns, *table.variables])
-    found, notes = counterparts(network.taxonomy.reindex(network.taxa.index), theirs)
+    found, notes = counterparts(taxonomy, theirs)
     if found["match"].count() < 2:
         raise ValueError(
-            f"{' '.join(notes)} The network has {listing(network.taxa.index, 3)}, and the other "
+            f"{' '.join(notes)} The network has {listing(taxonomy.index, 3)}, and the other "
             f"table has {listing(theirs.index, 3)}. Give both tables a taxonomy, and collapse them "
             "to one rank."
         )
-    return network.taxa[["label"]].join(found), notes
+    samples = prepare(table, recipe=recipe)
+    check_enough(samples.groups, what="The other table")
+    return samples, found, [*notes, *table.notes, *samples.notes]
 
 
 def _rewired(
-    a: np.ndarray, b: np.ndarray, sign: np.ndarray, matched: np.ndarray, links: csr_array
+    a: np.ndarray, b: np.ndarray, sign: np.ndarray, known: np.ndarray, links: csr_array
 ) -> tuple[np.ndarray, ...]:
     """Pairs that are no edges, each with one end and the sign of an edge."""
-    strangers = matched[:: 1 + len(matched) // STRANGERS]
+    strangers = known[:: 1 + len(known) // STRANGERS]
     one, signs = (np.repeat(each, len(strangers)) for each in (np.r_[a, b], np.r_[sign, sign]))
     stranger = np.tile(strangers, 2 * len(a))
     kept = (one != stranger) & (links[one, stranger] == 0)

@@ -68,6 +68,7 @@ class Method:
     level_word: ClassVar[str] = "threshold"
     weight: ClassVar[str] = "that given by the method"
     refit_word: ClassVar[str] = "a ridge regression"  #: what predicts a taxon from its neighbours
+    scale: ClassVar[str] = ""  #: what it finds edges on, if not the recipe's transformed values
     #: Its colour and marker in figures; by default, one is derived from the name.
     style: ClassVar[tuple[str, str] | None] = None
     #: Whether it never has edges, and is there to be beaten.

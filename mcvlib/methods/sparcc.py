@@ -44,7 +44,7 @@ class SparCC(Pearson):
 
     name, title, style = "sparcc", "SparCC", ("#999933", "<")
     algorithm = "thresholding SparCC correlations (Friedman and Alm 2012)"
-    weight, matrices = "SparCC's correlation", 3
+    weight, scale, matrices = "SparCC's correlation", "log-ratios of the reads", 3
 
     @classmethod
     def suits(cls, samples: Samples) -> bool:

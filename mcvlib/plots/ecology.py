@@ -5,7 +5,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from mcvlib import topology
-from mcvlib._utils.checks import Seed
 from mcvlib.evaluation.replication import HOLDS, REVERSED, UNCLEAR, Replication
 from mcvlib.network import Network
 from mcvlib.plots.graphs import NO_EDGES
@@ -81,12 +80,15 @@ def _name_in_margin(ax: Axes, points: pd.DataFrame, labels: pd.Series) -> None:
                     parse_math=False, zorder=0.5)  # fmt: skip
 
 
-def robustness(network: Network, *, random_state: Seed = 0, ax: Axes | None = None) -> Figure:
-    """The largest component as taxa are removed: at random, with one deviation, or by degree."""
+def robustness(data: Network | pd.DataFrame, *, ax: Axes | None = None) -> Figure:
+    """The largest component as taxa are removed: at random, with one deviation, or by degree.
+
+    It takes a network, or its curves from :func:`mcvlib.topology.robustness`.
+    """
     figure, ax = canvas(ax)
-    curves = topology.robustness(network, random_state=random_state)
+    curves = topology.robustness(data) if isinstance(data, Network) else data
     axes = "Share of the linked taxa removed", "Share in the largest component"
-    caption(ax, f"{network.method}: robustness", *axes)
+    caption(ax, "Robustness to the removal of taxa", *axes)
     if curves.empty:
         say(ax, NO_EDGES)
         return figure

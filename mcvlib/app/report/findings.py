@@ -8,6 +8,7 @@ from mcvlib import words
 from mcvlib._utils.checks import counted
 from mcvlib.evaluation.comparison import Comparison
 from mcvlib.evaluation.conditions import CLOSEST, Conditions
+from mcvlib.evaluation.replication import Replication
 from mcvlib.methods import METHODS, Method
 from mcvlib.network import Network
 from mcvlib.training.samples import Samples
@@ -28,6 +29,7 @@ class Findings:
         comparison: The methods compared, ``depth`` among them.
         conditions: The conditions compared, if any were.
         left_out: Sentences on analyses that were not done.
+        replication: The headline network in a second cohort, if one was given.
     """
 
     samples: Samples
@@ -35,6 +37,7 @@ class Findings:
     comparison: Comparison
     conditions: Conditions | None = None
     left_out: tuple[str, ...] = ()
+    replication: Replication | None = None
 
     @property
     def reproducible(self) -> int:
@@ -153,9 +156,9 @@ class Findings:
         scores = [self.on_methods, *self._on_a_better_method]
         if len(network.edges) and (network.method != comparison.best or not self._a_network_leads):
             scores.insert(0, words.against_depth(comparison, network.method, self.baseline))
-        on_conditions = [self.conditions.verdict] if self.conditions else []
+        further = [each.verdict for each in (self.replication, self.conditions) if each]
         cautions = [*self.samples.on_kin, *self._on_this_network]
-        paragraphs = [self.verdict, *map(" ".join, (found, cautions, scores)), *on_conditions]
+        paragraphs = [self.verdict, *map(" ".join, (found, cautions, scores)), *further]
         return [paragraph for paragraph in paragraphs if paragraph]
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mcvlib import words
+from mcvlib.app.report import community
 from mcvlib.app.report.findings import Findings
 from mcvlib.app.report.saving import labelled
 from mcvlib.network import Network
@@ -36,6 +37,9 @@ def saved(findings: Findings) -> dict[str, pd.DataFrame]:
         tables["gradients"] = network.gradients.rename_axis("gradient")
         tables["loadings"] = network.loadings.rename_axis("taxon").assign(label=labels)
         tables["scores"] = network.scores.rename_axis("sample")
+    tables |= community.saved(network, findings.samples.table)
+    if findings.replication:
+        tables["replication"] = labelled(findings.replication.edges, labels)
     for method, rival in findings.rivals.items():
         tables[f"edges_{method}"] = labelled(rival.edges, labels)
     if conditions:

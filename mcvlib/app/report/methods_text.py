@@ -8,7 +8,9 @@ import numpy as np
 from mcvlib._utils.checks import counted
 from mcvlib.app.report.findings import Findings
 from mcvlib.evaluation import confidence
+from mcvlib.evaluation.replication import LEVEL
 from mcvlib.methods import METHODS, Method
+from mcvlib.topology.keystones import HIGH_PI, HIGH_ZI
 from mcvlib.topology.measures import HUB_DEGREE, HUB_DEVIATIONS, HUB_Q, HUB_SEEN
 from mcvlib.training.depth import OFTEN_ABSENT
 from mcvlib.training.folds import INNER_FOLDS, inner_fold_count
@@ -62,7 +64,10 @@ def _data(findings: Findings, parameters: dict[str, Any]) -> list[str]:
     depth = "sequencing depth (a weighted mean of a sample's transformed values)"
     if nuisance := [*[depth] * recipe.depth, *table.covariates]:
         scale = "these values"
-        if getattr(METHODS[findings.network.method], "ranked", False):
+        if own := METHODS[findings.network.method].scale:
+            scale = own
+            nuisance = [*["the number of reads"] * recipe.depth, *table.covariates]
+        elif METHODS[findings.network.method].ranked:
             scale = "their ranks"
         elif recipe.depth:
             scale += f" (normal scores for taxa absent from over {OFTEN_ABSENT:.0%} of samples)"
@@ -137,6 +142,16 @@ def _evaluation(findings: Findings) -> list[str]:
             "set and 95% intervals from paired differences."
         )
     ]
+    if len(findings.network.edges):
+        said.append(
+            "Centralities ignored the signs of edges. Roles among modules followed Guimerà and "
+            f"Amaral (2005), with bounds of {HIGH_ZI} for Zi and {HIGH_PI} for Pi."
+        )
+    if replication := findings.replication:
+        said.append(
+            f"Edges were tested in a second cohort of {replication.samples:,} samples, filtered "
+            f"and adjusted by itself, for the same sign at one-sided p <= {LEVEL}."
+        )
     if conditions := findings.conditions:
         said.append(
             f"For each value of {conditions.column} ({joined([*conditions.networks])}), a network "

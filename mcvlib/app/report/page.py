@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 
 from mcvlib import plots, topology
-from mcvlib.app.report import listings
+from mcvlib.app.report import community, listings
 from mcvlib.app.report.findings import Findings
 from mcvlib.app.report.methods_text import SUBSAMPLES, methods_paragraph
 from mcvlib.app.report.rendering import render
@@ -34,7 +34,7 @@ def write_report(findings: Findings, record: dict[str, Any], folder: Path) -> di
         conditions.networks.values() if conditions else [], graphs[1:], strict=True
     ):
         write_graphml(each, path)
-    _write_figures(findings, folder)
+    _write_figures(findings, tables, folder)
     render(
         "report.html",
         folder,
@@ -44,6 +44,7 @@ def write_report(findings: Findings, record: dict[str, Any], folder: Path) -> di
         tables=tables,
         condition_stems=stems,
         shown=listings.shown(findings, tables),
+        community=community.shown(network, tables),
         hubs=topology.hubs(network),
         explorer=_explorer(findings),
         paragraph=methods_paragraph(findings, record),
@@ -71,7 +72,7 @@ def write_report(findings: Findings, record: dict[str, Any], folder: Path) -> di
     }
 
 
-def _write_figures(findings: Findings, folder: Path) -> None:
+def _write_figures(findings: Findings, tables: dict[str, Any], folder: Path) -> None:
     """Copy each figure that a notebook of this run has drawn, and draw the others."""
     network, comparison, conditions = findings.network, findings.comparison, findings.conditions
     with_forests = "04" if "forest" in comparison.summary.index else "03"
@@ -91,6 +92,12 @@ def _write_figures(findings: Findings, folder: Path) -> None:
         write("tuning", None, plots.tuning, network)
         if len(network.edges):
             write("confidence", "06", plots.confidence, network)
+            write("roles", None, plots.roles, network)
+            write("robustness", None, plots.robustness, tables["robustness"])
+        if "module_traits" in tables:
+            write("module_traits", None, plots.module_traits, tables["module_traits"])
+        if findings.replication:
+            write("replication", "06", plots.replication, findings.replication)
         if conditions:
             write("condition_test", "06", plots.condition_test, conditions)
             if conditions.summary["edges"].any():

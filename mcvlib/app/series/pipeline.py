@@ -22,6 +22,7 @@ from mcvlib.app.series.settings import FILES, Settings, texts
 from mcvlib.evaluation.comparison import compare
 from mcvlib.evaluation.conditions import compare_conditions
 from mcvlib.evaluation.confidence import edge_confidence
+from mcvlib.evaluation.replication import replicate
 from mcvlib.export import write_graphml
 from mcvlib.result import Result
 
@@ -89,7 +90,13 @@ def _analyse(run: Run, say: Say) -> Findings:
     if run.condition:
         say(f"Comparing the levels of {run.condition}")
         conditions = compare_conditions(run.table, run.condition, run.method, **run.options)
-    return Findings(run.samples, network, comparison, conditions, tuple(_left_out(run)))
+    replication = None
+    if run.cohort:
+        say(f"Testing the edges in {run.cohort.name}")
+        replication = replicate(network, run.cohort)
+    return Findings(
+        run.samples, network, comparison, conditions, tuple(_left_out(run)), replication
+    )
 
 
 def _execute_notebooks(run: Run, folder: Path, final: Path, say: Say) -> None:
@@ -140,8 +147,9 @@ def _failure(notebook: Path, error: Exception) -> str:
 def _input_paths(settings: Settings) -> dict[str, Any]:
     """The files that settings name, as paths that hold in any working folder."""
     given = {name: getattr(settings, name) for name in FILES}
-    if settings.dataset.lower() in datasets.registry() and not Path(settings.dataset).is_file():
-        del given["dataset"]
+    for name in ("dataset", "replicate"):
+        if str(given[name]).lower() in datasets.registry() and not Path(given[name]).is_file():
+            del given[name]
 
     def absolute(path: str | tuple[str, ...]) -> Any:
         return (

@@ -46,6 +46,7 @@ def identity(run: Run) -> dict[str, Any]:
             "samples": rows,
             "taxa": columns,
             "sha256": data_hash(run.table),
+            **({"replicate_sha256": data_hash(run.cohort)} if run.cohort else {}),
         },
     }
 

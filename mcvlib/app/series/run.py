@@ -19,13 +19,13 @@ from platformdirs import user_cache_path
 from mcvlib._utils.views import view
 from mcvlib.app.series.output import SAVED
 from mcvlib.app.series.settings import READING, Settings
-from mcvlib.evaluation import eligibility
+from mcvlib.evaluation import eligibility, replication
 from mcvlib.evaluation.arguments import as_methods
 from mcvlib.evaluation.study import default_sizes
 from mcvlib.export import write_graphml
 from mcvlib.network import Network
 from mcvlib.result import Result
-from mcvlib.tables.readers import load_joined
+from mcvlib.tables.readers import load, load_joined
 from mcvlib.tables.table import Table
 from mcvlib.training.filter import prepare
 from mcvlib.training.folds import OUTER_FOLDS, check_enough
@@ -78,6 +78,30 @@ class Run:
         """The table, after any joining, selection, exclusion and collapsing."""
         arguments = {name: getattr(self.settings, name) for name in READING}
         return load_joined(self.settings.dataset, **arguments)
+
+    @cached_property
+    def cohort(self) -> Table | None:
+        """The second cohort, if any: read like the first, with the roles that its metadata has."""
+        settings, first = self.settings, self.table
+        if not settings.replicate:
+            return None
+        alike = {name: getattr(settings, name) for name in ("taxa", "kind", "rank")}
+        files = {"metadata": settings.replicate_metadata, "taxonomy": settings.replicate_taxonomy}
+        other = load(settings.replicate, **alike, **files)
+        has = set(other.metadata)
+        other = other.using(
+            groups=first.groups if first.groups in has else other.groups,
+            time=first.time if first.time in has else None,
+            covariates=[name for name in first.covariates if name in has],
+            variables=[name for name in first.variables if name in has],
+        )
+        roles = filter(None, [first.groups, first.time, *first.covariates, *first.variables])
+        other.notes += tuple(
+            f"This cohort has no column {name!r}, so that plays no part there."
+            for name in roles
+            if name not in has
+        )
+        return other
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -136,6 +160,9 @@ class Run:
         check_enough(self.samples.groups, OUTER_FOLDS)
         if self.settings.condition:
             self.check_condition(self.settings.condition)
+        if self.cohort:
+            taxonomy = self.table.taxonomy.reindex(self.samples.taxa)
+            replication.matched(taxonomy, self.cohort, self.recipe)
 
     @cached_property
     def out(self) -> Path:

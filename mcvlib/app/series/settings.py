@@ -128,6 +128,11 @@ class Settings:
     condition: str | None = _setting(
         None, text, "COLUMN", "compare the networks of this column's levels"
     )
+    replicate: str | None = _setting(
+        None, text, "FILE", "a second cohort's table, in which the edges are tested"
+    )
+    replicate_metadata: tuple[str, ...] = _setting((), texts, "FILE", "that cohort's metadata")
+    replicate_taxonomy: str | None = _setting(None, text, "FILE", "that cohort's taxonomy")
     seed: int = _setting(0, _seed, "N", "seeds every random choice")
     out: str | None = _setting(None, text, "DIR", "the folder for results")
     n_jobs: int = _setting(-1, _workers, "N", "how many cores to use, or -1 for all")
@@ -145,6 +150,8 @@ class Settings:
             object.__setattr__(self, each.name, checked)
         if self.method == "forest" and self.forests is False:
             raise ValueError("The method is forest, but forests are switched off. Drop one.")
+        if (self.replicate_metadata or self.replicate_taxonomy) and not self.replicate:
+            raise ValueError(f"Give the second cohort's table too, with {option('replicate')}.")
         if self.scheduler and self.n_jobs == 1:
             raise ValueError(f"With {option('n_jobs=1')}, no work would reach the scheduler.")
 
@@ -167,7 +174,17 @@ NAMES = tuple(each.name for each in fields(Settings))
 #: The settings that are arguments of ``load_joined``.
 READING = NAMES[1 : NAMES.index("recipe")]
 #: The settings that name files to read.
-FILES = ("dataset", "taxonomy", "join", "join_taxonomy", "measurements", "metadata")
+FILES = (
+    "dataset",
+    "taxonomy",
+    "join",
+    "join_taxonomy",
+    "measurements",
+    "metadata",
+    "replicate",
+    "replicate_metadata",
+    "replicate_taxonomy",
+)
 #: The settings that cannot change a result.
 PLACES = ("out", "n_jobs", "scheduler")
 
