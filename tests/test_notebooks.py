@@ -56,7 +56,7 @@ def test_undefined_names_are_found():
 
 
 def test_the_series_is_complete():
-    assert [int(path.name[:2]) for path in notebooks.series()] == list(range(1, 9))
+    assert [int(path.name[:2]) for path in notebooks.series()] == list(range(1, 10))
 
 
 def test_was_executed_in_order(notebook):
