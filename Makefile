@@ -1,7 +1,7 @@
-# Each target sets up .venv by itself, from Python 3.11 or later.
+# Each target sets up .venv by itself, from the Python that .python-version names.
 # In an environment that is ready, such as conda's, add BIN= (nothing after it) to use that one.
 
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN ?= .venv/bin/
 NOTEBOOKS ?= $(wildcard notebooks/*.ipynb)
 ready = $(if $(filter .venv/bin/,$(BIN)),.venv/$(1))
@@ -33,8 +33,8 @@ lowest-check: $(call ready,.test)
 	sh tools/check_lowest.sh $(BIN)uv
 
 .venv/bin/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo "mcvlib needs Python 3.11 or later: make PYTHON=/path/to/python3.11"; exit 1; }
+	@command -v $(PYTHON) >/dev/null || \
+		{ echo "mcvlib needs $(PYTHON). If it is elsewhere: make PYTHON=/path/to/python"; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/.run: pyproject.toml | .venv/bin/pip

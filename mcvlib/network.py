@@ -100,7 +100,7 @@ class Network(Result):
         """The size and shape of the network in one row, indexed by the method."""
         return topology.summary(self)
 
-    def to_networkx(self) -> "nx.Graph":
+    def to_networkx(self) -> nx.Graph:
         """An undirected graph of all taxa, in order, with the columns of ``nodes`` and ``edges``.
 
         Missing values are left out. Its ``weight`` is signed, which the paths, centralities and

@@ -1,7 +1,6 @@
 """The files that repeat each other's facts agree. tools/check_wheel.py tries the built package."""
 
 import ast
-import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
@@ -16,10 +15,11 @@ ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
 
-def test_conda_installs_every_dependency_at_the_same_bound():
+def test_conda_and_make_take_the_python_that_the_package_needs():
+    version = (ROOT / ".python-version").read_text().strip()
     listed = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
-    conda = {re.sub("-base|-core", "", each) for each in listed if isinstance(each, str)}
-    assert set(PROJECT["dependencies"]) <= conda
+    assert f"python={version}" in listed
+    assert PROJECT["requires-python"] == f">={version}"
 
 
 def test_every_imported_package_is_declared_with_a_lower_bound():

@@ -11,11 +11,10 @@ uv=${1:-uv}
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-# The oldest releases have wheels for the oldest Python.
-"$uv" venv --quiet --python 3.11 "$work/environment"
+"$uv" venv --quiet "$work/environment"
 python=$work/environment/bin/python
 "$uv" pip install --python "$python" --resolution lowest-direct \
-    --requirements pyproject.toml 'pytest>=8' 'pytest-xdist>=3.5' 'nbval>=0.11'
+    --requirements pyproject.toml 'pytest>=9.2' 'pytest-xdist>=3.9' 'nbval>=0.11'
 
 # Old packages call what newer ones deprecate, so warnings are no errors here. Kernels that an old
 # numba compiles stay out of the checkout, and the large reference tables are left out for speed.

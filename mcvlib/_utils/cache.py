@@ -16,14 +16,12 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 
 from mcvlib._utils import archive
 from mcvlib._utils.atomic import write_whole
-
-T = TypeVar("T")
 
 LIMIT = 10**9  #: bytes; the entries that were used longest ago go first
 # Listing the folder at each write would take longer than small fits do. So a process clears a tenth
@@ -41,7 +39,7 @@ def cache_folder() -> Path | None:
     return Path(os.path.abspath(os.path.expanduser(folder))) if folder else None
 
 
-def remember(folder: Path | None, key: Callable[[], Any], compute: Callable[[], T]) -> T:
+def remember[T](folder: Path | None, key: Callable[[], Any], compute: Callable[[], T]) -> T:
     """The stored result for this key and this version of the code, or a new one, stored.
 
     Results must be plain data, as :mod:`mcvlib._utils.archive` defines it.

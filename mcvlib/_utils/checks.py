@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
+type Seed = int | np.random.RandomState | np.random.Generator | None
 
 _PUNCTUATION = re.compile(r"[\W_]")
 

@@ -11,14 +11,12 @@ from functools import cache, partial
 from multiprocessing.pool import ThreadPool
 from numbers import Integral
 from operator import call
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
-
-T = TypeVar("T")
 
 _n_jobs: ContextVar[int] = ContextVar("n_jobs", default=1)
 _batch: ContextVar[str] = ContextVar("batch", default="")
@@ -46,7 +44,7 @@ def workers(n_jobs: int | None) -> Iterator[None]:
         _n_jobs.reset(token)
 
 
-def spread(function: Callable[..., T], tasks: Sequence[tuple], title: str = "") -> list[T]:
+def spread[T](function: Callable[..., T], tasks: Sequence[tuple], title: str = "") -> list[T]:
     """``function(*task)`` for each task, in order. Calls made inside a task run serially.
 
     Tasks carry their own seeds, so the result is the same on any number of workers.
@@ -63,7 +61,7 @@ def spread(function: Callable[..., T], tasks: Sequence[tuple], title: str = "") 
         raise
 
 
-def _results(calls: Sequence[Callable[[], T]]) -> Iterator[T]:
+def _results[T](calls: Sequence[Callable[[], T]]) -> Iterator[T]:
     backend = get_active_backend(prefer="threads")[0]
     size = backend.effective_n_jobs(_n_jobs.get())  # Dask's waits here for a first worker.
     if clusters:
@@ -77,7 +75,7 @@ def _results(calls: Sequence[Callable[[], T]]) -> Iterator[T]:
         yield from parallel(delayed(each)() for each in calls)
 
 
-def progress(items: Iterable[T], title: str, total: int | None = None) -> Iterable[T]:
+def progress[T](items: Iterable[T], title: str, total: int | None = None) -> Iterable[T]:
     """Show a bar once a titled loop has run for two seconds. MCVLIB_PROGRESS=0 hides it."""
     if not title or _batch.get() or os.environ.get("MCVLIB_PROGRESS") == "0":
         return items
@@ -107,13 +105,13 @@ class _CellLine(io.TextIOBase):
         return len(text)
 
 
-def _serial(function: Callable[..., T], task: tuple) -> T:
+def _serial[T](function: Callable[..., T], task: tuple) -> T:
     if _batch.get() in _abandoned:
         raise InterruptedError("The call that started this task has stopped.")
     return function(*task)
 
 
-def _in_worker(batch: str, function: Callable[..., T], *task: Any) -> T:
+def _in_worker[T](batch: str, function: Callable[..., T], *task: Any) -> T:
     if not batch.startswith(_PROCESS):  # BLAS on several threads would sum in another order.
         _blas().limit(limits=1, user_api="blas")
     jobs_token, batch_token = _n_jobs.set(1), _batch.set(batch)

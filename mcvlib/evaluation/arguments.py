@@ -1,14 +1,14 @@
 """The arguments that the public functions share, checked in one place."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from mcvlib.methods import METHODS, Method
 from mcvlib.methods.custom import Custom
 from mcvlib.training.samples import Samples
 
-MethodLike: TypeAlias = str | Method | Callable[..., Any]
-MethodsLike: TypeAlias = MethodLike | Iterable[MethodLike] | Mapping[str, MethodLike] | None
+type MethodLike = str | Method | Callable[..., Any]
+type MethodsLike = MethodLike | Iterable[MethodLike] | Mapping[str, MethodLike] | None
 
 
 def as_method(method: MethodLike) -> Method:

@@ -1,6 +1,6 @@
 """The methods as scikit-learn estimators, which predict each taxon from the others."""
 
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from mcvlib.training.intake import Intake
 from mcvlib.training.recipe import Recipe, as_recipe
 from mcvlib.training.sets import Training
 
-Data: TypeAlias = Table | pd.DataFrame | ArrayLike
+type Data = Table | pd.DataFrame | ArrayLike
 
 
 class NetworkEstimator(TransformerMixin, BaseEstimator):

@@ -71,7 +71,7 @@ def in_units(samples: Samples, labels: np.ndarray) -> tuple[Samples, bool]:
         is_cut = too_few(groups, labels) or _crosses(kin.found, groups)
     if kin and is_cut:
         kin = _apart(kin, labels)
-        groups = pieces([kin.chain(), kin.found], np.bincount(labels).min() // STRETCHES)
+        groups = pieces([kin.chain(), kin.found], int(np.bincount(labels).min()) // STRETCHES)
     return replace(samples, groups=pd.factorize(groups)[0]), is_cut
 
 

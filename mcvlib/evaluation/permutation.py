@@ -71,7 +71,7 @@ def permutation_test(samples: Samples, labels: np.ndarray, count: int | None, se
 
     arrangements: set[bytes] = set()
     for more in np.diff(counts, prepend=0):
-        shuffles = cells.shuffles(more, rng)
+        shuffles = cells.shuffles(int(more), rng)
         arrangements.update(map(bytes, shuffles))
         for run in (plain, level):
             run.add(shuffles)

@@ -46,7 +46,7 @@ class Step:
     def edges(self) -> int:
         return self.weights.nnz // 2
 
-    def only(self, pairs: csr_array) -> "Step":
+    def only(self, pairs: csr_array) -> Step:
         """Without the edges that have no 1 in this matrix."""
         coefficients = None if self.coefficients is None else self.coefficients * pairs
         return replace(self, weights=self.weights * pairs, coefficients=coefficients)

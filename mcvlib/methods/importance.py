@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import orth
@@ -14,8 +14,6 @@ from mcvlib.kernels.bins import bin_columns
 from mcvlib.methods.matrices import as_rows, pair_mean
 from mcvlib.training.sets import Training
 from mcvlib.training.transform import NEGLIGIBLE, curves, regress_out
-
-T = TypeVar("T")
 
 TAXA_PER_TASK = 8  # Enough to repay sending the arrays, and few enough to share out evenly.
 SLICES = 6  # Enough to show two turns, with many samples in each.
@@ -65,7 +63,9 @@ def screen(values: np.ndarray, count: int) -> np.ndarray:
     return np.sort(np.argsort(-explained, kind="stable")[:, :count])
 
 
-def for_each_taxon(function: Callable[..., T], tasks: Sequence[tuple], title: str = "") -> list[T]:
+def for_each_taxon[T](
+    function: Callable[..., T], tasks: Sequence[tuple], title: str = ""
+) -> list[T]:
     """Spread tasks in small blocks, which share their arrays and can stop after any taxon."""
     blocks = [(function, tasks[k : k + TAXA_PER_TASK]) for k in range(0, len(tasks), TAXA_PER_TASK)]
     return list(chain.from_iterable(spread(spread, blocks, title)))

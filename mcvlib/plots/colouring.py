@@ -1,7 +1,7 @@
 """The colour of each node: by module, by a rank or other category, or by a number."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from mcvlib.network import Network
 from mcvlib.plots.placement import Arranged
 from mcvlib.plots.style import PALE
 
-Column: TypeAlias = str | pd.Series
+type Column = str | pd.Series
 
 NODE_COLOURS = (
     "#44AA99", "#DDCC77", "#CC6677", "#332288", "#88CCEE",

@@ -1,7 +1,7 @@
 """Which nodes of a figure are named, and with what words."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from mcvlib.plots.labelling import Name
 from mcvlib.plots.placement import Arranged
 from mcvlib.topology import position
 
-LabelChoice: TypeAlias = int | str | pd.Series | Mapping[str, str] | Iterable[str]
+type LabelChoice = int | str | pd.Series | Mapping[str, str] | Iterable[str]
 
 ALL_NAMED_UP_TO = 30  # Among so few taxa there is room to name even those without edges.
 BEFORE_MODULES = 12  # So many taxa get the pick of the room before the modules' numbers do.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from mcvlib.network import Network
 from mcvlib.plots.gradients import gradient_links
 from mcvlib.topology import endpoints
 
-Networks: TypeAlias = Network | Comparison | Conditions | Mapping[str, Network] | Iterable[Network]
+type Networks = Network | Comparison | Conditions | Mapping[str, Network] | Iterable[Network]
 
 # Lengths are in units of the least distance between two taxa.
 EDGE, BRIDGE, GAP = 2.0, 2.2, 2.0

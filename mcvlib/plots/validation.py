@@ -91,7 +91,7 @@ def _strip(ax: Axes, top: float, height: float, **roles: np.ndarray) -> None:
 
 
 def predictions(
-    model: "NetworkEstimator",
+    model: NetworkEstimator,
     data: Table | pd.DataFrame,
     taxon: str | None = None,
     *,

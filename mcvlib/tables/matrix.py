@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ class Sparse:
         return self.matrix.shape
 
     @property
-    def T(self) -> "Sparse":
+    def T(self) -> Sparse:
         return Sparse(self.matrix.T, self.columns, self.index)
 
     @cached_property
@@ -38,7 +38,7 @@ class Sparse:
         return pd.DataFrame(columns, self.index, copy=False)
 
 
-Cells: TypeAlias = pd.DataFrame | Sparse
+Cells = pd.DataFrame | Sparse
 
 
 def labelled(matrix: Any, index: Any, columns: Any) -> Cells:

@@ -252,13 +252,13 @@ class Table:
         covariates: str | Iterable[str] = (),
         time: str | None = None,
         variables: str | Iterable[str] = (),
-    ) -> "Table":
+    ) -> Table:
         """The same data, not copied, with these four roles in place of all of its own."""
         other = copy.copy(self)
         other._set_roles(groups, covariates, time, variables)
         return other
 
-    def take(self, rows: ArrayLike) -> "Table":
+    def take(self, rows: ArrayLike) -> Table:
         """The samples at these positions, unchecked. The design keeps all of its columns."""
         part, rows = copy.copy(self), np.asarray(rows)
         part.cells = matrix.cut(self.cells, rows)
@@ -267,7 +267,7 @@ class Table:
         part._times = None if self._times is None else self._times[rows]
         return part
 
-    def select(self, /, *conditions: str, **values: object) -> "Table":
+    def select(self, /, *conditions: str, **values: object) -> Table:
         """The samples whose metadata meet every condition.
 
         A condition is text, such as `"site=gut,skin"`, `"site!=gut"`, `"age>=18"` or `"age!="`
@@ -298,7 +298,7 @@ class Table:
         found = found.union(clashed, sort=False)
         return found if len(found) else self.labels.index[self.labels == name]
 
-    def exclude(self, *taxa: str | Iterable[str]) -> "Table":
+    def exclude(self, *taxa: str | Iterable[str]) -> Table:
         """Without the taxa that have one of these ids, names at any rank, or lineages.
 
         Names match whole and in any case. The excluded reads no longer count towards depth.
@@ -323,7 +323,7 @@ class Table:
             [taxon for taxon in self.unassigned if taxon not in gone],
         )
 
-    def collapse(self, rank: str) -> "Table":
+    def collapse(self, rank: str) -> Table:
         """Counts summed over the taxa that share a lineage down to this rank.
 
         The new ids are those lineages, so namesakes in different families stay apart. Taxa with
@@ -368,7 +368,7 @@ class Table:
         taxonomy: pd.DataFrame,
         parts: pd.Series,
         unassigned: Iterable[str],
-    ) -> "Table":
+    ) -> Table:
         other = copy.copy(self)
         vars(other).pop("labels", None)
         other.cells, other.taxonomy, other.parts = cells, taxonomy, parts

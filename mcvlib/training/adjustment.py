@@ -28,7 +28,7 @@ class Rows(NamedTuple):
         own = -(slopes * self.home).sum(axis=1).astype(self.z.dtype)
         return less(self.z * own, self.nuisance, -slopes.T)
 
-    def with_sums(self, weights: np.ndarray) -> "Rows":
+    def with_sums(self, weights: np.ndarray) -> Rows:
         """With a further nuisance column for each of these weighted sums of the taxa."""
         nuisance = np.hstack([self.nuisance, self.z @ weights])
         return Rows(self.z, nuisance, np.hstack([self.home, weights]))

@@ -155,14 +155,12 @@ def _why_taxon(part: _Part, rows: np.ndarray, recipe: Recipe) -> np.ndarray:
     values = part.values if rows.all() else part.values[rows]
     samples, present = values.shape[0], (values != 0).sum(axis=0)
     if part.is_reads:
-        gaps, (low, high) = 0, (matrix.dense(each(axis=0)) for each in (values.min, values.max))
+        gaps = np.zeros_like(present)
+        low, high = (matrix.dense(each(axis=0)) for each in (values.min, values.max))
     else:
         values = matrix.dense(values)
-        gaps, low, high = (
-            np.isnan(values).sum(axis=0),
-            np.fmin.reduce(values),
-            np.fmax.reduce(values),
-        )
+        gaps = np.isnan(values).sum(axis=0)
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     why = np.where(np.ravel(low == high), "constant", "").astype(object)
     if part.name != VARIABLES or part.is_reads:  # Whoever names a variable wants it.
         rare = present - gaps < recipe.min_prevalence * samples - 1e-9

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,6 @@ from mcvlib.training.adjustment import Adjustment, Rows
 from mcvlib.training.folds import INNER_FOLDS, assign_folds, inner_fold_count
 from mcvlib.training.samples import Samples
 from mcvlib.training.transform import correlate
-
-T = TypeVar("T")
 
 #: Taxa x taxa matrices of more taxa are kept only if they are no more than a few times the size of
 #: the samples. Otherwise they are quick to compute again, and the folds' would fill the memory.
@@ -31,12 +29,12 @@ class Moments(NamedTuple):
     home: np.ndarray
 
     @classmethod
-    def of(cls, rows: Rows, even: Callable[[np.ndarray], np.ndarray]) -> "Moments":
+    def of(cls, rows: Rows, even: Callable[[np.ndarray], np.ndarray]) -> Moments:
         data = even(np.hstack([rows.z, rows.nuisance], dtype=rows.z.dtype))
         data /= np.sqrt(len(data))
         return cls(data.T, np.asarray(data.T @ data, dtype=float), rows.home)
 
-    def with_sums(self, weights: np.ndarray) -> "Moments":
+    def with_sums(self, weights: np.ndarray) -> Moments:
         """The same for :meth:`Rows.with_sums`, without going through the samples again."""
         taxa = len(weights)
         across = weights.T @ self.covariance[:taxa]
@@ -91,7 +89,7 @@ class Training:
         return self.adjustment.rows
 
     @property
-    def inner(self) -> list[tuple["Training", np.ndarray]]:
+    def inner(self) -> list[tuple[Training, np.ndarray]]:
         """Each inner fold's subtrain set, and the positions of its validation rows."""
 
         def subtrain(held_out: np.ndarray, seed: int) -> tuple[Training, np.ndarray]:
@@ -149,7 +147,7 @@ class Training:
             "moments", lambda: Moments.of(self.rows, self.adjustment.evener()), square=True
         )
 
-    def keep(self, name: str, compute: Callable[[], T], *, square: bool = False) -> T:
+    def keep[T](self, name: str, compute: Callable[[], T], *, square: bool = False) -> T:
         """Compute a result once, unless it is ``square``, taxa x taxa, and too large to keep."""
         if square and not self.keeps_matrices:
             return compute()

@@ -63,7 +63,7 @@ class Evidence(NamedTuple):
     q: np.ndarray
     doubt: np.ndarray  #: the chance that this very pair is false (the local false discovery rate)
 
-    def where(self, kept: np.ndarray) -> "Evidence":
+    def where(self, kept: np.ndarray) -> Evidence:
         """Some of the pairs."""
         return Evidence(*(each[kept] for each in self))
 

@@ -43,7 +43,7 @@ def same(answer: Any, right: Any) -> bool:
     if isinstance(right, Network | Comparison):
         if not isinstance(answer, type(right)):
             return False
-        return all(map(same, _substance(answer), _substance(right)))
+        return all(map(same, _substance(answer), _substance(right), strict=True))
     if isinstance(right, pd.DataFrame | pd.Series):
         return isinstance(answer, type(right)) and _same_table(answer, right)
     if isinstance(answer, pd.DataFrame | pd.Series | np.ndarray):

@@ -86,8 +86,8 @@ class Run:
         if not settings.replicate:
             return None
         alike = {name: getattr(settings, name) for name in ("taxa", "kind", "rank")}
-        files = {"metadata": settings.replicate_metadata, "taxonomy": settings.replicate_taxonomy}
-        other = load(settings.replicate, **alike, **files)
+        metadata, taxonomy = settings.replicate_metadata, settings.replicate_taxonomy
+        other = load(settings.replicate, metadata=metadata, taxonomy=taxonomy, **alike)
         has = set(other.metadata)
         other = other.using(
             groups=first.groups if first.groups in has else other.groups,

@@ -6,7 +6,7 @@ What such a folder never held is empty or NaN, and a note says so.
 import re
 from dataclasses import MISSING, fields
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, get_origin
 
 import numpy as np
 import pandas as pd
@@ -20,8 +20,6 @@ from mcvlib.export import read_csv
 from mcvlib.network import Network
 from mcvlib.result import Result
 from mcvlib.training.recipe import Recipe
-
-R = TypeVar("R", bound=Result)
 
 _PERMUTATIONS = 999  # Every run of this format used as many.
 _TAXA = ["label", "abundance", "prevalence", "gain"]
@@ -119,7 +117,7 @@ def _bullets(page: BeautifulSoup, section: str) -> list[str]:
     ]
 
 
-def _filled(kind: type[R], **known: Any) -> R:
+def _filled[R: Result](kind: type[R], **known: Any) -> R:
     """A result whose other fields are empty."""
     for each in fields(kind):
         if each.name not in known and each.default is each.default_factory is MISSING:

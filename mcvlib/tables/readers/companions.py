@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from mcvlib.tables.readers.sheet import Sheet
 _NO_NUMBER = re.compile(rf"-+|\.|none|{metadata.GAP.pattern}", re.I)
 _ID_COLUMNS = 30
 
-Source: TypeAlias = list[Sheet] | pd.DataFrame | None
+type Source = list[Sheet] | pd.DataFrame | None
 
 
 def _id_columns(sheet: Sheet) -> list[int]:

@@ -37,7 +37,7 @@ class Content:
     @classmethod
     def annotated(
         cls, counts: Any, kind: str, taxa_in: str, taxa: pd.DataFrame | None, samples: Any
-    ) -> "Content":
+    ) -> Content:
         """From a format that has places for facts about taxa, which may hold no taxonomy."""
         counts = matrix.labelled(
             matrix.array(counts), counts.index.map(str), counts.columns.map(str)

@@ -33,7 +33,7 @@ class _Node:
         self.type = self.raw.info.type.name
         self.attributes = dict(_pairs(self.raw.attributes))
 
-    def __getitem__(self, path: str) -> "_Node | None":
+    def __getitem__(self, path: str) -> _Node | None:
         name, _, rest = path.partition("/")
         found = self.attributes.get(name) or self.items().get(name)
         if found is None or found.type in ("NILVALUE", "SYM"):  # An empty slot holds a symbol.
@@ -44,7 +44,7 @@ class _Node:
         found = self[path]
         return [] if found is None else list(found.vector())
 
-    def items(self) -> dict[str, "_Node"]:
+    def items(self) -> dict[str, _Node]:
         if self.type == "ENV":
             buckets = [self.raw.value.frame, *(self.raw.value.hash_table.value or ())]
             return {name: item for each in buckets for name, item in _pairs(each)}

@@ -72,7 +72,7 @@ class Sheet:
             "quote cells that hold the delimiter."
         )
 
-    def under_lone_heading(self) -> "Sheet | None":
+    def under_lone_heading(self) -> Sheet | None:
         """The other reading of two columns below a title: R's ids, and one column that it names."""
         above = [word for word in self.grid.words[self.grid.codes[self._top - 1]] if word]
         if len(self.header) != 2 or not self._top or len(above) != 1:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -30,8 +30,8 @@ from mcvlib.tables.readers.cells import Grid
 from mcvlib.tables.readers.content import Content
 from mcvlib.tables.readers.sheet import Sheet
 
-PathLike: TypeAlias = str | os.PathLike[str]
-Companion: TypeAlias = PathLike | pd.DataFrame
+type PathLike = str | os.PathLike[str]
+type Companion = PathLike | pd.DataFrame
 
 _HDF5 = b"\x89HDF"
 
