@@ -38,7 +38,7 @@ class Sparse:
         return pd.DataFrame(columns, self.index, copy=False)
 
 
-Cells = pd.DataFrame | Sparse
+type Cells = pd.DataFrame | Sparse
 
 
 def labelled(matrix: Any, index: Any, columns: Any) -> Cells:

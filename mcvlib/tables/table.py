@@ -85,13 +85,13 @@ class Table:
         for role, frame in (("taxonomy", taxonomy), ("metadata", metadata)):
             if frame is not None and not isinstance(frame, pd.DataFrame):
                 raise ValueError(f"The {role} must be a DataFrame. For a file, use mcv.load.")
-        if not isinstance(counts, matrix.Cells) and (held := _loaded(counts, kind)):
+        if not isinstance(counts, pd.DataFrame | matrix.Sparse) and (held := _loaded(counts, kind)):
             counts, taxa, notes = held.cells, "columns", [*held.notes, *as_names(notes)]
             taxonomy = held.taxonomy if taxonomy is None else taxonomy
             metadata = held.metadata if metadata is None else metadata
         notes, facts = list(as_names(notes)), None
         is_settled = parts is not None or Hints(taxa).taxa == "columns"
-        if not is_settled or not isinstance(counts, matrix.Cells):
+        if not is_settled or not isinstance(counts, pd.DataFrame | matrix.Sparse):
             counts, on_axes = _oriented(counts, taxa, metadata, taxonomy)
             counts, facts, on_facts = headings.split_facts(counts)
             notes += on_axes + on_facts
@@ -404,7 +404,7 @@ def _oriented(
     metadata: pd.DataFrame | None,
     taxonomy: pd.DataFrame | None,
 ) -> tuple[matrix.Cells, list[str]]:
-    if not isinstance(counts, matrix.Cells):
+    if not isinstance(counts, pd.DataFrame | matrix.Sparse):
         raise ValueError(
             f"Expected a Table or a DataFrame with samples in rows, not {type(counts).__name__}. "
             "Read a file or a named data set with mcv.load, or wrap an array in pd.DataFrame."
