@@ -69,7 +69,7 @@ def read_csv(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
         {'taxon': ['007', 'NA'], 'degree': [2, 2]}
     """
     table = pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""])
-    table, texts = table.rename(columns=restored), {*_IDS, *text}
+    table, texts = table.rename(columns=restored), {*_IDS, "explained_by", *text}
     for name, cells in table.items():
         table[name] = cells.map(restored, na_action="ignore").astype(cells.dtype)
         if name in texts:

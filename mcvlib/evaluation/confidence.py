@@ -10,8 +10,9 @@ from mcvlib._utils.checks import Seed, as_seed, check_count
 from mcvlib._utils.parallel import progress, spread, workers
 from mcvlib.evaluation.arguments import MethodLike, MethodsLike, as_method, as_methods, name_of
 from mcvlib.evaluation.describe import describe
+from mcvlib.evaluation.explanation import explained_by
 from mcvlib.evaluation.inference import tuned
-from mcvlib.methods import Method, Step
+from mcvlib.methods import Latent, Method, Step
 from mcvlib.network import Network
 from mcvlib.tables.table import Table
 from mcvlib.training.folds import INNER_FOLDS
@@ -36,13 +37,15 @@ def edge_confidence(
     random_state: Seed = 0,
     n_jobs: int | None = -1,
 ) -> Network:
-    """The network of :func:`infer`, with three more columns on its edges.
+    """The network of :func:`infer`, with four more columns on its edges.
 
     ``frequency`` is the share of the subsamples that select the edge again. ``sign_agreement`` is
     the share of those that give it the same sign (NaN if none selects it). ``found_by`` lists the
     methods whose tuned network has the pair: this one, then any of ``others``.
+    ``explained_by`` names the metadata column, or else the hidden gradient, that both taxa follow
+    and that accounts for their correlation; it is empty if there is none.
 
-    These rank edges by how reproducible they are within this table. None is a p-value.
+    The first three rank edges by how reproducible they are within this table. None is a p-value.
     """
     chosen, seed, cache = as_method(method), as_seed(random_state), cache_folder()
     name = name_of(chosen)
@@ -55,6 +58,7 @@ def edge_confidence(
     pairs = tuple(samples.taxa.get_indexer(edges[end]) for end in ("source", "target"))
 
     signs, found_by = np.empty((subsamples, 0)), [[name] for _ in range(len(edges))]
+    causes = np.empty(0, dtype=str)
     if len(edges):
         arrays = samples.key, pairs
         settings = repr(chosen), network.level, subsamples, train.folds, seed
@@ -68,6 +72,8 @@ def edge_confidence(
                 if other != name:
                     for k in np.flatnonzero(fit(witness, train, cache).step.weights[pairs]):
                         found_by[k].append(other)
+            taken_out = fitted.step.gradients if isinstance(chosen, Latent) else None
+            causes = explained_by(train, pairs, taken_out)
 
     selected = np.isfinite(signs).sum(axis=0)
     agreeing = (signs == edges["sign"].to_numpy()).sum(axis=0)
@@ -75,6 +81,7 @@ def edge_confidence(
         frequency=selected / subsamples,
         sign_agreement=agreeing / np.where(selected, selected, np.nan),
         found_by=pd.Series([", ".join(names) for names in found_by], dtype=str),
+        explained_by=pd.Series(causes, dtype=str),
     )
     return replace(network, edges=edges).made_with(samples.recipe, seed)
 

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 import mcvlib as mcv
 from mcvlib.evaluation import confidence
 
-COLUMNS = ["frequency", "sign_agreement", "found_by"]
+COLUMNS = ["frequency", "sign_agreement", "found_by", "explained_by"]
 
 
 def pairs(edges):
@@ -95,4 +95,4 @@ def test_bad_arguments(table):
     with pytest.raises(ValueError, match="subsamples must be"):
         mcv.edge_confidence(table, subsamples=1)
     with pytest.raises(ValueError, match="Unknown method"):
-        mcv.edge_confidence(table, others=["sparcc"])
+        mcv.edge_confidence(table, others=["magic"])
