@@ -7,9 +7,20 @@ import pytest
 from mcvlib.app.series import notebooks
 
 
-def printed(number):
+def outputs(number):
     cells = notebooks.read(notebooks.series()[number - 1]).cells
-    return "".join(output.get("text", "") for cell in cells for output in cell.get("outputs", ()))
+    return [output for cell in cells for output in cell.get("outputs", ())]
+
+
+def printed(number):
+    return "".join(output.get("text", "") for output in outputs(number))
+
+
+def rows(number, word):
+    """The last three numbers in each row of the first table that holds this word."""
+    tables = (output.get("data", {}).get("text/plain", "") for output in outputs(number))
+    _, *lines = next(table for table in tables if word in table).splitlines()
+    return [[float(cell) for cell in line.split()[-3:]] for line in lines]
 
 
 @pytest.mark.parametrize("number", [1, 2, 3, 5, 6])
@@ -58,3 +69,69 @@ def test_sham_conditions_mislead_the_eye_but_not_the_test():
         "no clear evidence that the",
         "The",
     ]
+
+
+def test_repeated_visits_make_correlations_that_the_library_weighs_away():
+    strangers, visits, weighed = map(int, re.findall(r": (\d+) strong correlations", printed(1)))
+    assert visits > 10 > 2 >= max(strangers, weighed)
+    assert "give groups='subject'" in printed(1)
+
+
+def test_p_values_keep_mostly_false_pairs_and_q_values_mostly_true_ones():
+    text = printed(2)
+    (by_p, false_p), (by_q, false_q) = (
+        map(int, each) for each in re.findall(r"keeps (\d+): (\d+) are false", text)
+    )
+    assert false_p > by_p / 2
+    assert false_q < false_p / 10
+    assert by_q - false_q > 10
+    assert abs(int(re.search(r"library's q <= 0.1 keeps (\d+)", text)[1]) - by_q) <= 2
+
+
+def test_tuning_finds_nothing_where_the_round_number_found_dozens():
+    assert int(re.search(r" 50 samples: +(\d+) false", printed(2))[1]) >= 24
+    assert "so the network is empty" in printed(2)
+
+
+def test_an_empty_network_has_candidates_far_better_than_chance():
+    best, blind = map(float, re.findall(r"True among .*: (\S+)", printed(5)))
+    assert "finds no edges among 60 taxa" in printed(5)
+    assert best > 5 * blind
+
+
+def test_two_conditions_differ_in_their_edges_but_not_by_the_test():
+    text = printed(6)
+    fewer, more = sorted(map(int, re.findall(r"(?:lean|obese): (\d+) edges from", text)))
+    assert more > 2 * fewer > 4
+    assert "no clear evidence that the associations differ by weight_class" in text
+
+
+def test_the_search_finds_plain_relatives_and_naming_finds_faint_ones():
+    visits, slow, quick = rows(7, "taken for strangers")
+    assert min(visits[0], slow[0], quick[0], quick[1]) > 10
+    assert visits[1:] + slow[1:] + quick[2:] == [0] * 5
+
+
+def test_q_values_keep_their_promise_and_the_false_share_errs_high():
+    *strict, drawn = (row[-1] for row in rows(7, "share_false"))
+    assert all(share <= q for share, q in zip(strict, (0.05, 0.1, 0.2), strict=True))
+    assert max(strict) < drawn < float(re.search(r"on average: (\S+)", printed(7))[1])
+
+
+def test_joining_and_gradients_remove_false_edges():
+    (_, pasted, _), (_, joined, _) = rows(9, "joined")
+    (_, lasso, _), (_, latent, _) = rows(9, "latent")
+    assert pasted > 3 * joined
+    assert lasso > 3 * latent
+
+
+def test_ph_is_linked_to_the_taxa_that_it_drives():
+    driven, linked = re.findall(r"(?:Driven by|Linked to) pH: (.+)", printed(9))
+    assert driven == linked
+
+
+def test_few_edges_hold_among_strangers_and_no_random_trait_survives():
+    text = printed(9)
+    assert int(re.search(r"By luck, (\d+)% of the edges hold", text)[1]) <= 10
+    assert int(re.search(r"(\d+) of \d+ correlations look significant", text)[1]) > 20
+    assert re.search(r"\b0 of \d+ tests have q", text)

@@ -51,11 +51,11 @@ def test_rejects_anything_else(answer, right):
 
 def test_an_empty_network_of_another_table_or_method_is_wrong(capsys):
     def tuned(method="pearson", **options):
-        network = mcv.infer(mcv.simulate("empty", **{"samples": 20} | options).table, method)
+        network = mcv.infer(mcv.simulate("empty", **{"samples": 50} | options).table, method)
         assert network.edges.empty
         return network
 
-    for answer in (..., tuned(samples=50), tuned(random_state=5), tuned("lasso"), 0, tuned()):
+    for answer in (..., tuned(samples=200), tuned(random_state=5), tuned("lasso"), 0, tuned()):
         Run.mark("tuned", {"mcv": mcv, "tuned": answer}, hint="Again.")
     unanswered, *wrong, right = capsys.readouterr().out.splitlines()
     assert unanswered.startswith("Not answered yet")
