@@ -1,4 +1,6 @@
-"""The trials of a whole ecosystem: two tables, the environment, SparCC and a second cohort."""
+"""The trials of a whole ecosystem: two tables, the environment, gradients, SparCC, two cohorts."""
+
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -69,6 +71,74 @@ def environment():
     return pd.DataFrame(rows).groupby(["method", "graph"], sort=False, as_index=False).mean()
 
 
+def gradient_tables(count=24, gradients=2, graphs=GRAPHS):
+    """Tables of 200 samples and 100 taxa with their true edges, on each graph in turn."""
+    design = {"samples": 200, "taxa": 100, "depth": 15_000, "gradients": gradients}
+    for k in range(count):
+        yield mcv.simulate(graphs[k % len(graphs)], random_state=FIRST_SEED + k, **design)
+
+
+def gradients():
+    """Two hidden gradients that each move 40% of the taxa, or none; with a network, or none."""
+    rows = []
+    for hidden, graphs in product((2, 0), (GRAPHS, ["hub"], ["empty"])):
+        for table, truth in gradient_tables(24, hidden, graphs):
+            for method in ("lasso", "latent"):
+                network = mcv.infer(table, method)
+                rows.append(
+                    {
+                        "gradients": hidden,
+                        "graphs": ", ".join(graphs),
+                        "method": method,
+                        "right count": len(network.gradients) == hidden,
+                        **mcv.recovery(network, truth)[["f1", "false"]],
+                    }
+                )
+    found = pd.DataFrame(rows).groupby(["gradients", "graphs", "method"], sort=False)
+    return found.mean().assign(**{"most false": found["false"].max()}).reset_index()
+
+
+def real_gradients():
+    """The LASSO with and without gradients, on twins and on the 400 commonest OTUs of the soils."""
+    folder = reference() / "studies" / "wetland-soil"
+    facts = [
+        pd.read_table(folder / f"{name}.tsv", index_col=0) for name in ("samples", "environment")
+    ]
+    soils = mcv.load(folder / "counts.tsv.gz", metadata=pd.concat(facts, axis=1))
+
+    def commonest(table):
+        return mcv.Table(
+            table.counts[table.counts.sum().nlargest(400).index], metadata=table.metadata
+        )
+
+    tables = {
+        "twins": mcv.load("twins"),
+        "soils, 400 OTUs": commonest(soils),
+        "soils of TW, 400 OTUs": commonest(soils.select("Group=TW")),
+    }
+    rows = []
+    for name, table in tables.items():
+        errors = (
+            mcv.compare(table, ["depth", "lasso", "latent"]).errors.groupby("method")["mse"].mean()
+        )
+        for method in ("lasso", "latent"):
+            network = mcv.infer(table, method)
+            rows.append(
+                {
+                    "table": name,
+                    "samples": len(network.scores),
+                    "taxa": len(network.taxa),
+                    "method": method,
+                    "edges": len(network.edges),
+                    "test error": errors[method],
+                    "of depth alone": errors["depth"],
+                    "gradients": len(network.gradients),
+                    "following": ", ".join(filter(None, network.gradients["follows"])),
+                }
+            )
+    return pd.DataFrame(rows)
+
+
 def basis():
     """The root mean squared error of correlations from the reads of 500 samples."""
     rows = []
@@ -104,4 +174,4 @@ def cohorts():
     return pd.DataFrame(rows)
 
 
-SIMULATED, REAL = (two_tables, environment, basis), (cohorts,)
+SIMULATED, REAL = (two_tables, environment, gradients, basis), (real_gradients, cohorts)
