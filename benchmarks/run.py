@@ -12,6 +12,7 @@ import ecosystems
 import forest
 import paths
 import pipelines
+import reading
 import recovery
 import trials
 
@@ -24,6 +25,7 @@ BENCHMARKS = TRIALS | {
     "paths": paths.run,
     "forest": forest.run,
     "pipelines": pipelines.run,
+    "reading": reading.run,
     "budgets": budgets.run,
     "scaling": budgets.scaling,
 }
