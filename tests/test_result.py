@@ -19,7 +19,22 @@ MAKERS = {
     "comparison": lambda table: mcv.compare(table, ["depth", "lasso"], **OPTIONS),
     "study": lambda table: mcv.sample_size_study(table, [30], ["pearson"], **OPTIONS),
     "conditions": lambda table: mcv.compare_conditions(table, "site", permutations=19, **OPTIONS),
+    "latent": lambda _: mcv.infer(gradient(), "latent", **OPTIONS),
+    "joined": lambda table: mcv.infer(joined(table), "lasso", **OPTIONS),
+    "replication": lambda table: mcv.replicate(
+        mcv.infer(table.select("site=007"), "lasso", **OPTIONS), table.select("site=a/b")
+    ),
 }
+
+
+def gradient():
+    return mcv.simulate("band", samples=100, taxa=24, gradients=1).table
+
+
+def joined(table):
+    metabolites = table.counts.iloc[:, :3].diff().add_prefix("m")
+    parts = {"16S": table, "=gc": mcv.Table(metabolites, kind="measurements")}
+    return mcv.join(parts).using(variables="site")
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +58,7 @@ def test_each_result_survives_whole(kind, table, tmp_path, assert_same):
     result.save(path := tmp_path / "new folder" / "result.zip")
     again = mcv.read(path)
     assert_same(again, result)
+    assert kind != "latent" or not again.scores.empty
     assert repr(again) == repr(result)
     for each in (again, *getattr(again, "networks", {}).values()):
         assert (each.recipe, each.seed, each.version) == (RECIPE, 7, mcv.__version__)

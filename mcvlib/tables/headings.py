@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
 
 from mcvlib._utils.checks import key, listing
@@ -18,8 +19,10 @@ def _made_of(facts: str, qualifiers: str) -> Callable[[str], bool]:
     several = re.compile(f"({qualifiers})*({facts})({qualifiers}|{facts}|s)*")
 
     def test(text: str) -> bool:  # A phage is not a pH and an age.
+        if len(text) >= 50 or text[-2:].isdigit():  # Most ids need no closer look.
+            return False
         pattern = one if text.isalpha() and text[1:].islower() else several
-        return len(text) < 50 and bool(pattern.fullmatch(key(_UNIT.sub("", text))))
+        return bool(pattern.fullmatch(key(_UNIT.sub("", text))))
 
     return test
 
@@ -58,22 +61,34 @@ _MEASURES = tuple(
 )
 
 
-def split_facts(counts: matrix.Cells) -> tuple[matrix.Cells, pd.DataFrame | None, list[str]]:
+def split_facts(
+    counts: matrix.Cells, is_reads: bool
+) -> tuple[matrix.Cells, pd.DataFrame | None, list[str]]:
     """The taxa, any columns about the samples, and a note.
 
-    Unless most columns are plainly taxa, ages and weights may be the very nodes that are wanted.
+    Unless most columns are plainly taxa, by their names or their values, ages and weights may be
+    the very nodes that are wanted.
     """
     names = list(map(str, counts.columns.tolist()))
-    is_plain = share(names, lambda name: is_taxon_id(name) or LATIN.match(name)) > 0.5
-    if (
-        not is_plain
-        or not isinstance(counts, pd.DataFrame)
-        or not any(found := list(map(is_about_samples, names)))
-    ):
+    if not isinstance(counts, pd.DataFrame) or not any(found := list(map(is_about_samples, names))):
         return counts, None, []
-    facts = counts.loc[:, found]
+    facts, rest = counts.loc[:, found], counts.loc[:, np.logical_not(found)]
+    are_named = share(names, lambda name: is_taxon_id(name) or LATIN.match(name)) > 0.5
+    if not are_named and not (is_reads and 3 * sum(found) <= len(names) and _are_abundances(rest)):
+        return counts, None, []
     note = f"Took {listing(facts, 20)} as metadata, not as taxa."
-    return counts.drop(columns=facts.columns), facts, [note]
+    return rest, facts, [note]
+
+
+def _are_abundances(frame: pd.DataFrame) -> bool:
+    """Whether the cells are counts, or shares of one total."""
+    if not all(dtype.kind in "biuf" for dtype in set(frame.dtypes)):
+        return False
+    values = frame.to_numpy(dtype=float, na_value=np.nan)
+    if not (np.isfinite(values) & (values >= 0)).all():
+        return False
+    totals = values.sum(axis=1)
+    return not (values % 1).any() or np.allclose(totals, totals[:1], rtol=0.01)
 
 
 def measure_rank(heading: str) -> int | None:

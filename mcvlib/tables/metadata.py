@@ -18,7 +18,8 @@ _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": opera
 #: Words for a missing value: R's, Excel's and the sequence archives'. `None` is often a level.
 GAP = re.compile(
     r"|(?-i:NA|na)|#?n/a|<na>|n\.a\.|nan|-?inf|null|\?|unknown|unspecified|missing(:.*)?|no[ _]data"
-    r"|not[ _](applicable|available|collected|provided|recorded)|restricted[ _]access"
+    r"|not[ _.-]?(applicable|available|collected|determined|provided|recorded|reported|specified)"
+    r"|restricted[ _]access"
     r"|#(div/0!|name\?|null!|num!|ref!|value!)",
     re.I,
 )

@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+
 from mcvlib._utils.checks import key, listing
 from mcvlib._utils.spelling import option
 from mcvlib.tables import ids
@@ -75,22 +78,42 @@ def orient(
 
 
 def orient_frame(
-    corner: str, rows: Sequence[str], columns: Sequence[str], sparse: bool, hints: Hints
+    corner: str, rows: Sequence[str], columns: Sequence[str], as_biom: bool, hints: Hints
 ) -> tuple[str, str]:
     """As `orient`, but a DataFrame has samples in rows unless something suggests otherwise.
 
-    ``sparse``: it is stored as biom's ``to_dataframe`` stores it, which puts taxa in rows.
+    ``as_biom``: it looks like what biom's ``to_dataframe`` gives, which has taxa in rows.
     """
     if hints.taxa:
         return hints.taxa, "as stated"
     votes = _votes(corner, rows, columns, False, hints)
     numbered = share(columns, _NUMBERED_SAMPLE.match) > 0.5 >= share(rows, _NUMBERED_SAMPLE.match)
     named = share(rows, LATIN.match) > 0.5 >= share(columns, LATIN.match)
-    positions = all(map(str.isdigit, rows)) and max(map(int, rows), default=0) < 10 * len(rows)
-    sparse = sparse and share(rows, _NUMBERED_SAMPLE.match) <= 0.5
-    if votes or sparse or named or (numbered and not positions):
+    as_biom = as_biom and share(rows, _NUMBERED_SAMPLE.match) <= 0.5
+    if votes or as_biom or named or (numbered and not _are_positions(rows)):
         return _verdict(votes, rows, columns)
     return "columns", "as usual"
+
+
+def has_reference_rows(frame: object) -> bool:
+    """Whether a DataFrame's rows may be taxa under the numbers of Greengenes, NCBI or the like.
+
+    Samples may be numbered too, but their depths seldom differ as widely as the totals of taxa.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        return False
+    rows, columns = (axis.map(str).tolist() for axis in frame.axes)
+    if _are_positions(rows) or not share(rows, str.isdecimal) > 0.9 > share(columns, str.isdecimal):
+        return False
+    values = frame.select_dtypes("number")
+    if (values < 0).any(axis=None):
+        return False
+    down, across = (np.log(t[t > 0]).std() for t in (values.sum(axis=1), values.sum(axis=0)))
+    return bool(down > across and down > 1)
+
+
+def _are_positions(rows: Sequence[str]) -> bool:
+    return all(map(str.isdecimal, rows)) and max(map(int, rows), default=0) < 10 * len(rows)
 
 
 def _votes(

@@ -16,7 +16,7 @@ from mcvlib.tables import headings, ids, matrix, terms
 from mcvlib.tables import metadata as samples
 from mcvlib.tables import taxonomy as lineages
 from mcvlib.tables.nicknames import labels
-from mcvlib.tables.orientation import Hints, orient_frame
+from mcvlib.tables.orientation import Hints, has_reference_rows, orient_frame
 from mcvlib.tables.times import as_numbers
 
 KINDS = ("reads", "measurements")
@@ -93,7 +93,7 @@ class Table:
         is_settled = parts is not None or Hints(taxa).taxa == "columns"
         if not is_settled or not isinstance(counts, pd.DataFrame | matrix.Sparse):
             counts, on_axes = _oriented(counts, taxa, metadata, taxonomy)
-            counts, facts, on_facts = headings.split_facts(counts)
+            counts, facts, on_facts = headings.split_facts(counts, kind == "reads")
             notes += on_axes + on_facts
         self.name = name
         self.parts, self.kinds = _parts(counts.columns, parts, kind, name)
@@ -119,11 +119,12 @@ class Table:
         values = matrix.stored(matrix.array(self.cells))
         if len(self.kinds) > 1 or not self.is_reads().all() or values.max(initial=0) != 1:
             return []
-        note = (
+        if np.count_nonzero(values) != np.count_nonzero(values == 1):
+            return []
+        return [
             "The table holds only zeros and ones, so these are presences, not reads: an edge says "
             "that two taxa occur together, and the number of taxa in a sample stands for its depth."
-        )
-        return [note] if np.isin(values, (0, 1)).all() else []
+        ]
 
     def _set_roles(
         self,
@@ -416,7 +417,7 @@ def _oriented(
     )
     rows, columns = (list(map(str, axis.tolist())) for axis in (counts.index, counts.columns))
     sparse = isinstance(counts, pd.DataFrame) and matrix.has_sparse_columns(counts)
-    as_biom = sparse and counts.index.dtype.kind not in "iu"
+    as_biom = (sparse and counts.index.dtype.kind not in "iu") or has_reference_rows(counts)
     axis, reason = orient_frame(
         str(counts.index.name), rows, columns, as_biom, Hints(taxa, samples, named)
     )

@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
-import numpy as np
 import pandas as pd
 
 from mcvlib._utils.checks import key, listing
@@ -28,8 +27,8 @@ LINEAGE_HEADINGS = {
 SEQUENCE = re.compile(r"[ACGTUN]{30,}", re.I)
 HASH = re.compile(r"[0-9a-f]{32,64}")
 UNRANKED = (
-    "Lineages with no prefixes and over seven levels do not say their ranks, which are called "
-    "level1, level2 and so on. To name them, give a taxonomy with a column per rank."
+    "Lineages with no prefixes, and one level or over seven, do not say their ranks, which are "
+    "called level1, level2 and so on. To name them, give a taxonomy with a column per rank."
 )
 
 _RANK_OF_PREFIX = dict(zip("dkpcofgst", RANKS, strict=True)) | {"sk": "domain", "x": "no rank"}
@@ -40,7 +39,7 @@ SEPARATOR = re.compile(r"[;|]|,\s*(?=[dkpcofgst](?:__|:))")
 _CONFIDENCE = re.compile(r"(\(\d+(\.\d+)?\)|\s*\[\d+(\.\d+)?%\])$")
 _NO_NAME = (
     r"unassigned|unclassified|unknown|unidentified|unmapped|unintegrated|ungrouped"
-    r"|no[ _](blast )?hits?|others?|root|\?+"
+    r"|no[ _]?(blast )?hits?|others?|root|\?+"
 )
 _UNASSIGNED = re.compile(
     rf"(\w+__)?({_NO_NAME})([;|]\s*(\w*__)?(\w*({_NO_NAME}|_none)|NA)?)*"
@@ -101,11 +100,13 @@ def _read_level(text: str) -> tuple[str | None, str | None]:
 
 def _levels(lineage: str) -> list[tuple[str | None, str | None]]:
     levels = SEPARATOR.split(re.sub(r"^Root[^;]*;", "", lineage.strip().rstrip(";")))
-    return [(None, None) if _is_minor(text.strip()) else _read_level(text) for text in levels]
+    return list(map(_major_level, levels))
 
 
-def _is_minor(level: str) -> bool:
-    return bool(_MINOR_PREFIX.match(level)) and not _PREFIX.match(level)
+@lru_cache(maxsize=1 << 16)
+def _major_level(text: str) -> tuple[str | None, str | None]:
+    is_minor = _MINOR_PREFIX.match(text.strip()) and not _PREFIX.match(text.strip())
+    return (None, None) if is_minor else _read_level(text)
 
 
 def _ranked(lineages: Iterable[str]) -> Iterator[list[tuple[str, str | None]]]:
@@ -113,7 +114,8 @@ def _ranked(lineages: Iterable[str]) -> Iterator[list[tuple[str, str | None]]]:
 
     Endings such as -ales and -aceae show which ranks the places have under each root: by default
     kingdom to species, but there may be a domain too, or no kingdom. Where lineages go deeper than
-    that allows, or disagree, as NCBI's and SILVA's eukaryotes do, the ranks are unknown.
+    that allows, or disagree, as NCBI's and SILVA's eukaryotes do, the ranks are unknown. So are
+    those of names that all stand alone.
     """
     texts = list(lineages)
     split = list(map(_levels, texts))
@@ -130,6 +132,9 @@ def _ranked(lineages: Iterable[str]) -> Iterator[list[tuple[str, str | None]]]:
                 shifts[root][1] += 1
     overall = sum(shifts.values(), Counter())
     usual = {root: _usual_ranks(shifts[root] or overall, depth) for root, depth in depths.items()}
+    are_lone = all(len(levels) == 1 and not levels[0][0] for levels in split)
+    if are_lone and max(overall.values(), default=0) < _AGREEMENT * len(usual):
+        usual = {root: RANKS[1:8] if _DOMAIN.match(f"{root};") else () for root in usual}
     for levels in split:
         root = levels[0][1]
         places = () if root == "cellular organisms" else usual.get(root, RANKS[1:8])
@@ -207,12 +212,14 @@ def within(facts: pd.DataFrame) -> pd.DataFrame | None:
     if has_ranks(facts.columns):
         return facts
     for name, column in facts.items():
-        if (
-            np.mean([is_lineage(str(each)) for each in column.iloc[:: len(column) // 200 + 1]])
-            > 0.5
-        ):
+        if _are_lineages(column):
             return facts[[name]].set_axis(["taxonomy"], axis=1)
     return None
+
+
+def _are_lineages(column: pd.Series, test: Callable[[str], object] = is_lineage) -> bool:
+    some = column.iloc[:: len(column) // 200 + 1]
+    return 2 * sum(bool(test(str(each))) for each in some) > len(some)
 
 
 def names_ncbi_ids(heading: str) -> bool:
@@ -233,6 +240,8 @@ def tidy(given: pd.DataFrame) -> pd.DataFrame:
     keys = [key(column) for column in given.columns]
     ranks = [place for place, each in enumerate(keys) if each in RANK_HEADINGS]
     whole = [place for place, each in enumerate(keys) if each in LINEAGE_HEADINGS]
+    if len(ranks) == 1 and not whole and _are_lineages(given.iloc[:, ranks[0]], SEPARATOR.search):
+        whole = ranks  # LotuS heads them with their last rank.
     if whole and len(ranks) < 2:
         return from_lineages(given.iloc[:, whole[0]])
     if not ranks:

@@ -80,7 +80,7 @@ def test_using_replaces_the_design(table):
         (COUNTS.set_axis([1, "1", 2, 3]), {}, "sample ids are repeated: '1'"),
         (COUNTS.replace(7, np.nan), {}, "row 'b', column 'x' is empty"),
         (COUNTS.replace(7, np.inf), {}, "row 'b', column 'x' holds 'inf'"),
-        (COUNTS.assign(site="gut"), {}, "column 'site' holds 'gut'.*metadata"),
+        (COUNTS.assign(organ="gut"), {}, "column 'organ' holds 'gut'.*metadata"),
         (COUNTS, {"unassigned": "u"}, "'u', which the table lacks"),
         (COUNTS, {"groups": "subject"}, "no metadata"),
         (COUNTS, {"metadata": "samples.csv"}, "mcv.load"),
@@ -219,4 +219,26 @@ def test_facts_among_plain_taxa_become_metadata():
     facts = {"Richness": [4, 5, 5, 5], "Age (years)": [9, 20, 9, 40]}
     table = Table(COUNTS.set_axis(GENERA, axis=1).assign(**facts))
     assert (list(table.counts), table.metadata.to_dict("list")) == (GENERA, facts)
-    assert Table(COUNTS.assign(**facts)).shape == (4, 7)
+    for abundances in (COUNTS, COUNTS.div(COUNTS.sum(axis=1), axis=0)):
+        assert Table(abundances.assign(**facts)).metadata.to_dict("list") == facts
+
+
+def test_facts_stay_nodes_where_the_rest_are_not_abundances():
+    facts = {"pH": [4, 5, 5, 5], "age": [9, 20, 9, 40]}
+    for rest in (COUNTS - 3, COUNTS / 7, COUNTS[["v", "w"]]):
+        assert Table(rest.assign(**facts)).metadata.columns.empty
+    for options in ({"taxa": "columns"}, {"kind": "measurements"}):
+        assert Table(COUNTS.assign(**facts), **options).shape == (4, 7)
+
+
+def test_rows_under_the_numbers_of_a_database_are_not_taken_for_samples():
+    counts = (COUNTS + 1) * [1, 10, 100, 1000, 3]
+    with pytest.raises(ValueError, match='taxa="rows" or taxa="columns"'):
+        Table(counts.set_axis(["4479946", "145205", "4436710", "244331", "813"], axis=1).T)
+    assert Table(counts.set_axis(["2003650", "2005650", "2007660", "2009650"])).shape == (4, 5)
+
+
+@pytest.mark.parametrize("word", ["Not-applicable", "NotProvided", "not determined"])
+def test_words_for_a_gap_in_any_spelling(word):
+    table = Table(COUNTS, metadata=METADATA.replace("q", word))
+    assert table.select("subject!=").counts.index.tolist() == ["a", "c", "d"]

@@ -129,3 +129,11 @@ def test_an_extra_level_is_found_above_the_orders(kingdom):
 def test_a_row_of_words_for_no_name_is_a_bin(taxon):
     assert table_of(USUAL, taxon).unassigned == (taxon,)
     assert ranks(taxon) == [{}]
+
+
+def test_names_that_stand_alone_get_a_rank_only_from_evidence():
+    assert ranks("Dorea longicatena", "Lachnospiraceae", "Rothia")[0] == {
+        "level1": "Dorea longicatena"
+    }
+    assert ranks("Bacteria", "Archaea")[1] == {"kingdom": "Archaea"}
+    assert ranks("Lachnospiraceae", "Bacillaceae")[1] == {"family": "Bacillaceae"}

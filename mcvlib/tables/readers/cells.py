@@ -33,6 +33,8 @@ _ENCODINGS = (
 )
 _PADDING = " \t\n\u2009\u200b\u202f\u3000\ufeff"
 
+type _Coded = tuple[np.ndarray, np.ndarray, list[str]]
+
 
 class Grid:
     """Every cell of a file as it was typed.
@@ -42,29 +44,42 @@ class Grid:
     """
 
     def __init__(
-        self, coded: Sequence[np.ndarray], words: list[str], delimiter: str = "", title: str = ""
+        self,
+        codes: np.ndarray,
+        lengths: np.ndarray,
+        words: list[str],
+        delimiter: str = "",
+        title: str = "",
     ) -> None:
-        self.delimiter, self.title = delimiter, title
+        """``codes`` has the rows end to end, and ``lengths`` the number of cells in each."""
+        self.delimiter, self.title, self.lengths = delimiter, title, lengths
         self.notes: list[str] = []
-        self.lengths = np.array([len(row) for row in coded], dtype=int)
-        width = max(self.lengths, default=0)
-        files.check_cells(len(coded) * int(width))
-        self.codes = np.zeros((len(coded), width), dtype=np.int32)
-        for target, row in zip(self.codes, coded, strict=True):
-            target[: len(row)] = row
+        shape = len(lengths), int(lengths.max(initial=0))
+        files.check_cells(shape[0] * shape[1])
+        if len(codes) == shape[0] * shape[1]:
+            self.codes = codes.reshape(shape)
+        else:
+            self.codes = np.zeros(shape, dtype=np.int32)
+            edges = np.flatnonzero(np.diff(lengths, prepend=-1, append=-1))
+            starts = np.concatenate([[0], lengths.cumsum()])
+            for top, end in itertools.pairwise(edges):  # Rows of one length are copied together.
+                run = codes[starts[top] : starts[end]]
+                self.codes[top:end, : lengths[top]] = run.reshape(end - top, lengths[top])
         self.padded_words = words
-        self.words = np.array([word.strip(_PADDING) for word in words], dtype=object)
+        stripped = map(str.strip, words, itertools.repeat(_PADDING))
+        self.words = np.fromiter(stripped, object, len(words))
         if (blank := self.words == "")[1:].any():  # Only the code 0 is to mean an empty cell.
             self.codes[blank[self.codes]] = 0
 
 
-def _coded(rows: Iterable[Sequence[str]]) -> tuple[list[np.ndarray], list[str]]:
+def _coded(rows: Iterable[Sequence[str]]) -> _Coded:
     code_of: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": 0})
     coded = [np.fromiter(map(code_of.__getitem__, row), np.int32, len(row)) for row in rows]
-    return coded, list(code_of)
+    lengths = np.array([len(row) for row in coded], dtype=int)
+    return np.concatenate([np.empty(0, np.int32), *coded]), lengths, list(code_of)
 
 
-def _coded_quickly(text: str, delimiter: str, cells: int) -> tuple[list[np.ndarray], list[str]]:
+def _coded_quickly(text: str, delimiter: str, cells: int) -> _Coded:
     """As `_coded` on the split lines. Quotes come off afterwards, once for each distinct cell."""
     from mcvlib.kernels.tokens import number_cells
 
@@ -76,7 +91,7 @@ def _coded_quickly(text: str, delimiter: str, cells: int) -> tuple[list[np.ndarr
     words = typed[:-1].tobytes().decode().split("\0")
     if '"' in text:
         words = [next(_split([word], delimiter))[0] if '"' in word else word for word in words]
-    return np.split(codes, ends)[:-1], words
+    return codes[: ends[-1]], np.diff(ends, prepend=0), words
 
 
 def of_frame(frame: pd.DataFrame) -> Grid:
@@ -180,7 +195,7 @@ def _worksheets(data: bytes) -> list[Grid]:
                     grids.append(Grid(*_coded(rows), title=sheet.title))
         except (KeyError, OSError, SyntaxError, TypeError) as error:
             raise ValueError(f"The workbook is damaged ({error}). Save it again.") from error
-    return [grid for grid in grids if grid.codes.any()] or [Grid([], [""])]
+    return [grid for grid in grids if grid.codes.any()] or [Grid(*_coded([]))]
 
 
 def _word(value: object) -> str:

@@ -71,7 +71,7 @@ def _mothur(sheet: Sheet, first_taxon: int) -> Content:
 
 
 def _plain(sheet: Sheet, name: str, hints: Hints) -> Content:
-    notes = _drop_directives(sheet)
+    notes = _drop_directives(sheet, hints)
     ids, corner, columns = _row_ids(sheet, hints, notes)
     keys, text = sheet.keys, sheet.described(columns)
     ranks = [
@@ -183,13 +183,19 @@ def _has_counts(sheet: Sheet, column: int) -> bool:
     return share(sheet.text(column), is_number) > 0.5
 
 
-def _drop_directives(sheet: Sheet) -> list[str]:
-    """Comments, and rows such as MicrobiomeAnalyst's #CLASS, hold no counts."""
+def _drop_directives(sheet: Sheet, hints: Hints) -> list[str]:
+    """Comments, and rows such as MicrobiomeAnalyst's #CLASS, hold no counts.
+
+    A row of numbers is commented out, unless most ids start with # or another file has this one.
+    """
     ids = sheet.text(0)
     skipped = np.array([each.startswith("#") for each in ids], dtype=bool)
     cells = sheet.words(range(1, len(sheet.header)), ids, skipped)
+    are_ids = skipped.mean() > 0.5
     skipped[skipped] = [
-        bool(re.match(r"#(CLASS|SampleID|q2:)", name, re.I)) or share(list(row), is_number) < 0.5
+        bool(re.match(r"#(CLASS|SampleID|q2:)", name, re.I))
+        or share(list(row), is_number) < 0.5
+        or not (are_ids or name in hints.sample_ids or name in hints.taxon_ids)
         for name, row in zip(cells.index, cells.to_numpy(), strict=True)
     ]
     sheet.keep(~skipped)

@@ -24,8 +24,9 @@ def read(sheet: Sheet, hints: Hints) -> Content | None:
         short = {each: files.stem(PurePosixPath(each)) for each in samples.unique()}
         samples = samples.map(short) if len(set(short.values())) == len(short) else samples
     refuse_respellings(samples.rename(sheet.header[sample]))
-    if len(names) == 1:
-        refuse_respellings(taxa.rename(sheet.header[names[0]]))
+    # Names that are nearly alike are two taxa if another id says so.
+    in_doubt = taxa.groupby(np.array(sheet.text(names[1])) if names[1:] else np.zeros(len(taxa)))
+    refuse_respellings(taxa[in_doubt.transform("nunique") > 1].rename(sheet.header[names[0]]))
     for column in [*names[1:], None]:  # Another id may tell namesakes apart.
         repeated = pd.concat([samples, taxa], axis=1).duplicated()
         if repeated.any() and column is not None:
@@ -78,14 +79,16 @@ def _roles(sheet: Sheet, hints: Hints) -> tuple[int, list[int], int] | None:
     def repeats(column: int) -> bool:
         return len(set(sheet.text(column))) < len(sheet.rows)
 
-    value = headings.best_measure(header)
-    if value is None and len(named) == 3 and not sheet.is_text(named[2]):
-        value = named[2] if all(map(sheet.is_text, named[:2])) else None
-    if value is None:
-        return None
     taxa = [c for c in named if names_taxa(header[c]) or keys[c] == "name"]
     finest = {rank: -place for place, rank in enumerate(taxonomy.ORDER, -len(taxonomy.ORDER))}
     taxa.sort(key=lambda c: (finest.get(keys[c], 0), taxonomy.names_ncbi_ids(header[c]), c))
+    value = headings.best_measure(header)
+    if value is None and len(named) == 3 and not sheet.is_text(named[2]):
+        value = named[2] if all(map(sheet.is_text, named[:2])) else None
+    if value is None and samples and taxa:
+        value = _only_numbers(sheet, samples[0], taxa)
+    if value is None:
+        return None
     if samples and taxa and (repeats(samples[0]) or repeats(taxa[0])):
         return samples[0], taxa, value
     pair = [c for c in named if c != value]
@@ -97,3 +100,23 @@ def _roles(sheet: Sheet, hints: Hints) -> tuple[int, list[int], int] | None:
         first, second = (list(dict.fromkeys(sheet.text(c))) for c in pair)
         first_is_taxa = orient("", first, second, False, hints)[0] == "rows"
     return (pair[1], pair[:1], value) if first_is_taxa else (pair[0], pair[1:], value)
+
+
+def _only_numbers(sheet: Sheet, sample: int, taxa: list[int]) -> int | None:
+    """If the samples have several taxa each, the one column of numbers that varies within them."""
+    ids = pd.Series(sheet.text(sample))
+    if ids.nunique() > 0.75 * len(ids) or len(set(sheet.text(taxa[0]))) == 1:
+        return None
+    others = [c for c, name in enumerate(sheet.header) if name and c not in (sample, *taxa)]
+    found = [
+        c
+        for c in others
+        if not sheet.is_text(c) and pd.Series(sheet.text(c)).groupby(ids).nunique().max() > 1
+    ]
+    if len(found) > 1:
+        raise ValueError(
+            f"The ids in {sheet.header[sample]!r} are repeated ({listing(ids[ids.duplicated()], 1)}"
+            f"). If it is a long table, which of {listing(sheet.header[c] for c in found)} holds "
+            "the counts? Head that column 'count'. Otherwise, rename or merge the repeats."
+        )
+    return found[0] if found else None

@@ -19,9 +19,7 @@ _TO_PLAIN = {".": str.maketrans("", "", _GAPS + ","), ",": str.maketrans(",", ".
 
 def is_number(word: str) -> bool:
     """Whether a word is a number with either decimal mark."""
-    return (word.isascii() and word.isdigit()) or any(
-        spelling.fullmatch(word) for spelling in _SPELLINGS.values()
-    )
+    return bool(_SPELLINGS["."].fullmatch(word) or _SPELLINGS[","].fullmatch(word))
 
 
 def parse(words: np.ndarray, delimiter: str) -> np.ndarray:

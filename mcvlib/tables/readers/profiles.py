@@ -103,7 +103,7 @@ def is_stacked(content: Content) -> bool:
             if (members <= clades * 1.001 + 1e-4).all(axis=0).mean() > 0.9:
                 return True
     # With lineages cut to their last names, the broadest rank still covers each of the others.
-    names = [t for t in position if taxonomy.is_lineage(t) and not re.search("[|;]", t)]
+    names = [t for t in position if "|" not in t and ";" not in t and taxonomy.is_lineage(t)]
     ranks = np.array(taxonomy.last_ranks(names))
     if content.ranks is not None:
         names, ranks = list(position), content.ranks.reindex(counts.columns).to_numpy()

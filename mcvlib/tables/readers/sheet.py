@@ -18,7 +18,7 @@ _ID_HEADING = re.compile(
     r"|#.*|((sample|otu|asv|feature)[-_ .]?)?id|samples?|otu|asv|taxon|taxa", re.I
 )
 
-_NO_FACT = re.compile(rf"[\W\d_]*|n\.?d\.?|{GAP.pattern}", re.I)
+_NO_FACT = re.compile(rf"(?!.*\d;\d)[\W\d_]*|n\.?d\.?|{GAP.pattern}", re.I)
 #: Empty cells stand for zeros if there are this many, and this share, and no zero is written.
 _LEAST_BLANKS, _LEAST_BLANK_SHARE = 3, 0.1
 _ROWS_SAMPLED = 50
@@ -116,9 +116,11 @@ class Sheet:
         )
         found = []
         for at in np.flatnonzero(is_number[place].sum(axis=0) < len(place) / 2):
-            words = self.grid.words[codes[:, at][codes[:, at] != 0]]
-            worded = not all(_NO_FACT.fullmatch(w) or numbers.is_number(w) for w in set(words))
-            if worded and sum(map(numbers.is_number, words)) <= 0.1 * len(words):
+            distinct, times = np.unique(codes[:, at][codes[:, at] != 0], return_counts=True)
+            words = self.grid.words[distinct]
+            numeric = np.array(list(map(numbers.is_number, words)), dtype=bool)
+            worded = not all(map(_NO_FACT.fullmatch, words[~numeric]))
+            if worded and times[numeric].sum() <= 0.1 * times.sum():
                 found.append(columns[int(at)])
         return found
 
@@ -208,7 +210,8 @@ def _without_margins(grid: Grid, filled: np.ndarray, extents: np.ndarray, left: 
         return rows[extents[rows] > left + 1]
     width = np.sort(extents[plain])[len(plain) // 2]
 
-    is_prose = np.array([bool(re.match(r"#(\s|#|$)", start)) for start in starts])
+    is_prose = hashed.copy()
+    is_prose[hashed] = [bool(re.match(r"#(\s|#|$)", start)) for start in starts[hashed]]
 
     def has_numbers(row: int) -> bool:
         return any(map(numbers.is_number, grid.words[grid.codes[row, left + 1 :]]))

@@ -129,7 +129,9 @@ def read_object(source: Any, name: str, hints: Hints) -> Content:
         source = matrix.from_sparse_columns(source)
     rows, columns = (axis.map(str) for axis in (source.index, source.columns))
     axis, reason = orient(str(source.index.name), rows.tolist(), columns.tolist(), False, hints)
-    counts, facts, notes = headings.split_facts(source.T if axis == "rows" else source)
+    counts, facts, notes = headings.split_facts(
+        source.T if axis == "rows" else source, hints.kind == "reads"
+    )
     kind = f"a matrix with taxa in {axis} ({reason})"
     return Content(
         matrix.checked(counts, hints.kind != "reads"), kind, axis, None, facts, notes=notes

@@ -22,13 +22,13 @@ _ENOUGH = 3  # With fewer lines or cells, a pattern may be chance.
 def without_summaries(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Without a spreadsheet's rows and columns of sums or means."""
     for line in ("row", "column"):
-        keys = [key(name) for name in values.index.tolist()]
-        totals = np.array([bool(_TOTAL.fullmatch(each)) for each in keys], dtype=bool)
-        gone = totals | np.array([bool(_STATISTIC.fullmatch(each)) for each in keys], dtype=bool)
+        names = values.index.tolist()
+        gone = np.array([not n[-1:].isdigit() and _is_summary(n) for n in names], dtype=bool)
         cells = values.to_numpy()
-        sums = cells.sum(axis=0, where=~gone[:, None])
-        for place in np.flatnonzero(totals):
-            if not np.allclose(cells[place], sums, rtol=0.01):
+        sums = cells.sum(axis=0, where=~gone[:, None] if gone.any() else True)
+        for place in np.flatnonzero(gone):
+            is_total = _TOTAL.fullmatch(key(names[place]))
+            if is_total and not np.allclose(cells[place], sums, rtol=0.01):
                 raise ValueError(
                     f"{values.index[place]!r} is named like a total, but is not the sum of the "
                     f"other {counted(int((~gone).sum()), line)}. Remove or rename it."
@@ -55,10 +55,14 @@ def without_summaries(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 def without_named_summaries(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Without the samples called Total, Mean or the like. A measurement may well be a total."""
-    gone = [n for n in values.index if _TOTAL.fullmatch(key(n)) or _STATISTIC.fullmatch(key(n))]
+    gone = list(filter(_is_summary, values.index))
     if gone:
         notes.append(f"Left out what sums up the samples: {listing(gone)}.")
     return values.drop(index=gone)
+
+
+def _is_summary(name: str) -> bool:
+    return bool(_TOTAL.fullmatch(plain := key(name)) or _STATISTIC.fullmatch(plain))
 
 
 def without_metadata(counts: Any, metadata: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -67,7 +71,8 @@ def without_metadata(counts: Any, metadata: pd.DataFrame, notes: list[str]) -> p
     copies = [
         name
         for name in counts.columns.tolist()
-        if key(name) in numbers
+        if numbers
+        and key(name) in numbers
         and not is_taxon_id(name)
         and np.allclose(
             counts[name], numbers[key(name)].astype(float).fillna(counts[name]), rtol=0.001
@@ -102,6 +107,8 @@ def refuse(table: Table, part: str | None = None) -> None:
 
 def _words_beside_ids(table: Table, taxa: list[str]) -> list[str]:
     """Plain words with no taxonomy, if they all stand before or after the ids of taxa."""
+    if is_taxon_id(taxa[0]) and is_taxon_id(taxa[-1]):
+        return []
     inner = [place for place, taxon in enumerate(taxa) if is_taxon_id(taxon)]
     if 2 * len(inner) <= len(taxa):
         return []
@@ -120,6 +127,8 @@ def _fractions_beside_counts(counts: matrix.Cells) -> list[str]:
     """The outermost rows that are mostly fractions, if they are few and no other row has any."""
     cells, places = matrix.array(counts), range(counts.shape[0])
     if cells.shape[1] < _ENOUGH:
+        return []
+    if (cells[len(cells) // 2] % 1).any():  # A few rows at the edges would not reach the middle.
         return []
     odd = [
         place

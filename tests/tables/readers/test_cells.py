@@ -190,5 +190,5 @@ def test_large_files_are_read_as_small_ones_are(load, monkeypatch, content):
 
 def test_the_compiled_splitter_makes_room_for_many_distinct_cells():
     words = list(map(str, range(150_000)))
-    (row,), found = cells._coded_quickly(",".join(words) + "\n", ",", len(words))
+    row, _, found = cells._coded_quickly(",".join(words) + "\n", ",", len(words))
     assert np.array(found)[row].tolist() == words

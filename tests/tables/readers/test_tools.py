@@ -39,6 +39,11 @@ TABLES = {
     "Kaiju": "file,percent,reads,taxon_id,taxon_name\nout/a.out,25,1,7,Bacillus\n"
     "out/a.out,75,3,8,Bacillus\nout/b.out,33,2,7,Bacillus\nout/b.out,67,4,8,Bacillus\n",
     "taxpasta, long": "taxonomy_id,count,sample\n7,1,a\n8,3,a\n7,2,b\n8,4,b\n",
+    "taxpasta, with lineages": "taxonomy_id,name,id_lineage,a,b\n7,Dorea,1;2;7,1,2\n"
+    "8,Rothia,1;2;8,3,4\n",
+    "long, under any heading": "sample,n,taxon,age\na,1,x,9\na,3,y,9\nb,2,x,7\nb,4,y,7\n",
+    "a row that is commented out": "OTU,a,b\nOtu1,1,2\n#Otu9,5,6\nOtu2,3,4\n",
+    "ids that start as comments do": "OTU,a,b\n#1,1,2\n#2,3,4\n",
     "melt": "Var1,Var2,value\nOtu1,a,1\nOtu2,a,3\nOtu1,b,2\nOtu2,b,4\n",
     "MetaPhlAn with GTDB": "#mpa_v1\nclade_name,a,b\nd__A,4,6\nd__A;g__B,1,2\nd__A;g__,3,4\n"
     "d__A;g__B;s__B c,1,2\nd__A;g__;s__,3,4\n",
@@ -71,6 +76,31 @@ def test_a_long_table_brings_its_annotations_and_zeros(load):
     assert table.labels.tolist() == ["Dorea x", "Rothia y"]
     with pytest.raises(ValueError, match="sample 'a' has several rows for 'x'"):
         load(TABLES["psmelt"].replace("y,a,3,gut,Rothia", "x,a,3,gut,Dorea"))
+
+
+def test_a_long_table_with_several_unknown_measures_asks_which(load):
+    with pytest.raises(ValueError, match="which of 'p', 'q' holds the counts"):
+        load("sample,taxon,p,q\na,x,1,2\na,y,3,4\nb,x,5,6\nb,y,7,8\n")
+
+
+def test_names_that_differ_in_case_are_two_taxa_only_under_two_ids(load):
+    rows = "file,reads,taxon_id,taxon_name\na,1,7,Dorea A\na,1,5,Rothia\nb,2,{},Dorea a\n"
+    assert load(rows.format(8)).shape == (2, 3)
+    with pytest.raises(ValueError, match="'Dorea A', 'Dorea a'"):
+        load(rows.format(7))
+
+
+def test_a_sample_that_starts_with_a_hash_stays_if_the_metadata_has_it(load):
+    text = "sample,Otu1,Otu2\na,1,2\n#3,3,4\nb,5,6\n"
+    assert "Skipped the rows '#3'." in load(text).notes
+    assert load(text, metadata="id,site\na,x\n#3,y\nb,x\n").depths().tolist() == [3, 7, 11]
+
+
+def test_lineages_under_the_heading_of_a_rank(load):
+    table = load("Genus,a,b\nBacteria;P;C;O;F;Dorea,1,2\nBacteria;P;?;?;?;?,3,4\nnoHit;,5,6\n")
+    assert table.labels.tolist() == ["Dorea", "P (unclassified)", "noHit"]
+    assert table.unassigned == ("noHit;",)
+    assert table.collapse("phylum").counts.iloc[:, 0].tolist() == [4, 6]
 
 
 #: The profile of one sample, whose {} are its name and two counts.
@@ -161,3 +191,19 @@ def test_every_reference_case(reference, monkeypatch):
         assert table.shape == (int(row["n_samples"]), int(row["n_taxa"])), row["file"]
         assert table.depths().sum() == pytest.approx(float(row["total"])), row["file"]
         assert bool(table.unassigned) or " bin" not in row["also"], row["file"]
+        assert any("not Unicode" in note for note in table.notes) == ("encoding" in row["also"])
+
+
+def test_what_the_reference_cases_say_beyond_their_sizes(reference, monkeypatch):
+    monkeypatch.chdir(reference / "cases")
+    genera = ["Alphella", "Betella", "Gammella", "Deltella", "Epsella", "Zetella"]
+    assert mcv.load("wf16s_genus.tsv", rank="genus").labels.tolist() == [*genera, "Unassigned"]
+    labels = mcv.load("lotus_otu.txt", taxonomy="lotus_hiera.txt").labels.tolist()
+    assert [labels[0], *labels[4:]] == ["Alphella OTU1", "Twoaceae OTU5", "OTU6"]
+    assert mcv.load("frogs_abundance.tsv").counts.columns[0] == "Cluster_1"
+    bracken = mcv.load("bracken_named", metadata="bracken_meta.tsv")
+    assert bracken.counts.index.tolist() == ["pond1", "pond2", "pond3"]
+    assert "'X1.a' is '1-a'" in mcv.load("r_names.tsv", metadata="r_names_meta.tsv").notes[1]
+    assert "Composition (pseudocounts" in mcv.load("q2_composition.qza").notes[1]
+    chinese = mcv.load("q2_table.tsv", metadata="meta_gbk.csv")
+    assert set(chinese.metadata["plot"]) == {"根际", "土壤"}
