@@ -46,6 +46,8 @@ def usable_conditions(
     notes = [f"Left out {counted((~known).sum(), 'sample')} with no {column}."] * (not known.all())
 
     recipe = as_recipe(recipe)
+    if column in table.covariates:  # The comparison allows for the conditions anyway.
+        table = table.using(covariates=[each for each in table.covariates if each != column])
     samples = prepare(table.take(np.flatnonzero(known)), recipe=replace(recipe, related=False))
     text = text[samples.ids]
     sizes = pd.Series(samples.groups).groupby(text.to_numpy()).agg(["size", "nunique"])

@@ -10,7 +10,7 @@ from mcvlib.methods.correlation import Pearson
 from mcvlib.training.samples import Samples
 from mcvlib.training.sets import Training
 from mcvlib.training.transform import NEGLIGIBLE, regress_out
-from mcvlib.training.units import as_reads, units_of
+from mcvlib.training.units import Reading
 
 #: Up to so many pairs are excluded from the assumption of sparsity, while one is stronger than
 #: this. Both are the usual settings of SparCC.
@@ -77,7 +77,7 @@ def _correlations(train: Training) -> np.ndarray:
             depth = np.log1p(reads.sum(axis=1))
             terms = [depth - depth.mean(), (depth - depth.mean()) ** 2]
         else:
-            reads = as_reads(reads, units_of(reads))
+            reads = Reading.of(reads).reads(reads)
         # The mean and variance of each log share, but for a part that cancels in every ratio.
         distinct, place = np.unique(reads[:, : len(nodes)] + 1, return_inverse=True)
         logs, doubt = digamma(distinct)[place], polygamma(1, distinct)[place].mean(axis=0)

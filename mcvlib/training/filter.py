@@ -13,7 +13,7 @@ from mcvlib.tables.terms import MOST_GAPS
 from mcvlib.training.recipe import Recipe, as_recipe
 from mcvlib.training.relatives import with_relatives
 from mcvlib.training.samples import Block, Samples
-from mcvlib.training.units import LOG_RATIOS, READS, as_reads, units_of
+from mcvlib.training.units import LOG_RATIOS, READS, Reading, units_of
 
 #: Reads with more cells are held in single precision, which halves their time and memory. Its
 #: error in a correlation is a millionth.
@@ -29,7 +29,7 @@ class _Part(NamedTuple):
     is_reads: bool
     cells: matrix.Cells
     values: Any  #: the cells as an array; abundances are on the scale of reads
-    units: str = READS
+    reading: Reading = Reading()
 
 
 def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") -> Samples:
@@ -44,7 +44,7 @@ def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") ->
     """
     table, recipe = as_table(data), as_recipe(recipe)
     parts, ids = _parts(table, recipe), table.cells.index
-    if any(part.units == LOG_RATIOS for part in parts) and not recipe.depth:
+    if any(part.reading.units == LOG_RATIOS for part in parts) and not recipe.depth:
         usual = Recipe()  # They are reads in disguise.
         recipe = replace(recipe, **{name: getattr(usual, name) for name in _FOR_READS})
     where = [f" ({part.name})" * (len(parts) > 1) for part in parts]
@@ -73,7 +73,7 @@ def prepare(data: Table | pd.DataFrame, *, recipe: str | Recipe = "adjusted") ->
         values = matrix.dense(values.astype("f4" if large else "f8"))
         values = values if rows.all() else values[rows]
         transform = recipe.transform if part.is_reads else "normal"
-        blocks.append(Block(part.name, transform, part.is_reads, part.units))
+        blocks.append(Block(part.name, transform, part.is_reads, part.reading))
         kept.append(pd.DataFrame(values, columns=part.cells.columns[used], copy=False))
         is_bin += list(why[used] == _BIN)
 
@@ -119,13 +119,11 @@ def _parts(table: Table, recipe: Recipe) -> list[_Part]:
         units = units_of(values)
         # Log-ratios sum to zero, so they need depth taken out whatever they were called.
         is_reads = kind == "reads" or units == LOG_RATIOS
-        if (recipe.depth and is_reads) or (units == LOG_RATIOS and recipe.refit):
-            values = as_reads(values, units)
-        else:
-            units = READS
-        if is_reads and units == READS:
+        converted = (recipe.depth and is_reads) or (units == LOG_RATIOS and recipe.refit)
+        reading = Reading.of(values) if converted and units != READS else Reading()
+        if is_reads and reading.units == READS:
             check_sign(cells, recipe)
-        parts.append(_Part(name, is_reads, cells, values, units))
+        parts.append(_Part(name, is_reads, cells, reading.reads(values), reading))
     if table.variables:
         cells = table.variable_values()
         parts.append(_Part(VARIABLES, False, cells, cells.to_numpy()))

@@ -10,7 +10,9 @@ from mcvlib.tables.table import Table
 from mcvlib.tables.terms import coded_like
 from mcvlib.training.filter import check_sign
 from mcvlib.training.samples import Block, Samples
-from mcvlib.training.units import LOG_RATIOS, PERCENT_LIMIT, READS, as_reads, units_of
+from mcvlib.training.units import LOG_RATIOS, PERCENT_LIMIT, READS, TOTALS, units_of
+
+APART = 30  # Totals that differ by this factor are percentages against fractions.
 
 
 class Intake:
@@ -49,7 +51,13 @@ class Intake:
             raise ValueError(
                 f"The model was fitted on {block.units}, but these are {now}. Give {block.units}."
             )
-        return matrix.dense(as_reads(values, block.units)[:, cells.columns.get_indexer(taxa)])
+        reads = block.reading.reads(values)
+        if block.reading.scale and not 1 / APART < reads.sum(1).max() / TOTALS[block.units] < APART:
+            raise ValueError(
+                "These shares have other totals than those that the model was fitted on. Give "
+                "both as percentages, or both as fractions."
+            )
+        return matrix.dense(reads[:, cells.columns.get_indexer(taxa)])
 
     def _design(self, table: Table) -> np.ndarray:
         if set(table.covariates) != set(self._covariates):

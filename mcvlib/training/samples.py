@@ -10,7 +10,7 @@ from mcvlib.tables.table import Table
 from mcvlib.training.kinship import Kin
 from mcvlib.training.recipe import Recipe
 from mcvlib.training.transform import Scaler
-from mcvlib.training.units import READS
+from mcvlib.training.units import READS, Reading
 
 
 class Block(NamedTuple):
@@ -19,7 +19,12 @@ class Block(NamedTuple):
     name: str
     transform: str  #: one that :class:`Scaler` knows
     depth: bool  #: whether the columns share a sequencing depth
-    units: str = READS  #: what the table held, before it was brought to the scale of reads
+    reading: Reading = Reading()  #: how its values were brought to the scale of reads
+
+    @property
+    def units(self) -> str:
+        """What the table held."""
+        return self.reading.units
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Proportions and log-ratios, turned back into something like reads."""
 
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -16,9 +16,7 @@ CENTRED = 0.01  # of its spread; a sample's mean is nearer to zero only if it wa
 TOTALS = {PROPORTIONS: 1e4, LOG_RATIOS: 1e6}
 COUNTED_SHARE = 0.5  # of the samples must show whole reads; rounding blurs them in the deepest
 LEAST_COUNTS = 30  # The smallest share of a sample is tried as 1 read, 2 reads, and so on to this.
-SINGLETONS = (
-    3  # So many taxa share the least value only if that is one read, however it was rounded.
-)
+SINGLETONS = 3  # Where rounding blurs the multiples, so many ties for the least show one read.
 BY_CHANCE = 1e-6  # how often, roughly, shares that are no multiples may pass for them
 CLEAR_COUNT, WHOLE = 200, 0.05  # Up to this count, rounded shares stay this near a whole number.
 
@@ -38,39 +36,64 @@ def units_of(values: Any) -> str:
     return PROPORTIONS if is_shares else READS
 
 
-def as_reads(values: Any, units: str) -> Any:
-    """The values on the scale of reads.
+class Reading(NamedTuple):
+    """How a table's values become reads. It is learnt once, and then takes each sample by itself.
 
     Shares hide which zeros come from shallow samples, and so link the taxa that such samples lack.
     But where a sample's shares are multiples of one read, they give the counts back.
 
     Example:
-        >>> as_reads(np.array([[0.2, 0.0, 0.3, 0.5]]), PROPORTIONS)
+        >>> shares = np.array([[0.2, 0.0, 0.3, 0.5]])
+        >>> Reading.of(shares).reads(shares)
         array([[2., 0., 3., 5.]])
     """
-    if units == READS:
-        return values
-    values = _shares(values) if units == LOG_RATIOS else values
-    shares = csr_array(values, copy=True)
+
+    units: str = READS
+    pseudocount: bool = False  #: whether the least log-ratio of each sample stands for zero
+    scale: float = 0.0  #: what shares are multiplied by, if they do not show whole reads
+
+    @classmethod
+    def of(cls, values: Any) -> Self:
+        """The reading that suits samples x taxa values."""
+        if (units := units_of(values)) == READS:
+            return cls()
+        # A pseudocount shows as a tie for the least value of most samples.
+        tied = units == LOG_RATIOS and np.median(np.sum(values.min(1) == values.T, axis=0)) > 1
+        reading = cls(units, bool(tied))
+        values = reading._shares(values)
+        rows = _rows(csr_array(values, copy=True))
+        reads = np.array([_one_read(row) for row in rows])
+        known = reads[reads > 0]
+        # Rounding also makes multiples, but of one unit for all samples, and one below their least.
+        rounded = len(known) > 1 and np.ptp(np.quantile(known, [0.25, 0.75])) < 1e-3 * known.min()
+        rounded = rounded and np.median(known) < np.median([row.min() for row in rows]) / 1.5
+        if rounded or len(known) < COUNTED_SHARE * len(rows):
+            return reading._replace(scale=float(TOTALS[units] / values.sum(axis=1).max()))
+        return reading
+
+    def reads(self, values: Any) -> Any:
+        """The values on the scale of reads."""
+        if self.units == READS:
+            return values
+        values = self._shares(values)
+        if self.scale:
+            return values * self.scale
+        shares = csr_array(values, copy=True)
+        for row in _rows(shares):
+            row[:] = np.round(row / (_one_read(row) or row.min()))
+        return shares if issparse(values) else shares.toarray()
+
+    def _shares(self, values: Any) -> Any:
+        if self.units != LOG_RATIOS:
+            return values
+        shares = softmax(values, axis=1)
+        return shares - shares.min(axis=1, keepdims=True) if self.pseudocount else shares
+
+
+def _rows(shares: csr_array) -> list[np.ndarray]:
+    """Views of the values above zero, for each sample that has any."""
     shares.eliminate_zeros()
-    rows = [row for row in np.split(shares.data, shares.indptr[1:-1]) if len(row)]
-    reads = np.array([_one_read(row) for row in rows])
-    known = reads[reads > 0]
-    # Rounding also makes multiples, but of one unit for all samples, and one below their least.
-    rounded = len(known) > 1 and np.ptp(np.quantile(known, [0.25, 0.75])) < 1e-3 * known.min()
-    rounded = rounded and np.median(known) < np.median([row.min() for row in rows]) / 1.5
-    if rounded or len(known) < COUNTED_SHARE * len(rows):
-        return values * (TOTALS[units] / values.sum(axis=1).max())
-    for row, read in zip(rows, reads, strict=True):
-        row[:] = np.round(row / (read or row.min()))
-    return shares if issparse(values) else shares.toarray()
-
-
-def _shares(log_ratios: np.ndarray) -> np.ndarray:
-    """Shares, less any pseudocount, which shows as a tie for the least value of most samples."""
-    shares = softmax(log_ratios, axis=1)
-    least = shares.min(axis=1, keepdims=True)
-    return shares - least if np.median((shares == least).sum(axis=1)) > 1 else shares
+    return [row for row in np.split(shares.data, shares.indptr[1:-1]) if len(row)]
 
 
 def _one_read(shares: np.ndarray) -> float:
@@ -81,6 +104,6 @@ def _one_read(shares: np.ndarray) -> float:
     # A few shares lie near whole numbers by chance, unless they must lie very near.
     near = min(WHOLE, BY_CHANCE ** (1 / max(len(np.unique(ratios)) - 1, 1)))
     whole = abs(counts - counts.round()).max(axis=1) <= near
-    if not whole[0] and np.sum(ratios == 1) >= SINGLETONS:
-        return least
-    return least / (whole.argmax() + 1) if whole.any() and len(ratios) > 1 else 0
+    unit = least / (whole.argmax() + 1) if whole.any() and len(ratios) > 1 else 0
+    decimal = not unit or abs((np.log10(unit) + 0.5) % 1 - 0.5) < 1e-6  # as rounding leaves it
+    return least if decimal and np.sum(ratios == 1) >= SINGLETONS else unit

@@ -31,7 +31,8 @@ def test_simulated_tables_are_sequenced_apart():
 
 @pytest.mark.parametrize("method", ["lasso", "ggm"])
 def test_two_tables_give_their_one_network(method):
-    drawn = [two_tables(graph, 0) for graph in ("band", "cluster", "scale-free", "random")]
+    graphs = ("band", "cluster", "scale-free", "random")
+    drawn = [two_tables(graph, seed) for graph in graphs for seed in range(3)]
     assert np.mean([mcv.recovery(mcv.infer(t, method), truth)["f1"] for t, truth in drawn]) >= 0.82
 
 
@@ -51,15 +52,16 @@ def test_a_variable_is_linked_to_the_taxa_that_it_drives(method):
 @every_method
 def test_gaps_cost_no_samples(method):
     (table, truth), rng = (
-        mcv.simulate("empty", taxa=30, driven=6, batches=2),
+        mcv.simulate("empty", driven=6, batches=2),
         np.random.default_rng(0),
     )
     values = pd.DataFrame(rng.lognormal(size=(200, 5)), table.counts.index).add_prefix("m")
-    values["m0"] *= (table.counts["t01"] + 1) / table.depths()
+    producer = table.counts.columns.difference(truth["source"])[0]
+    values["m0"] *= (table.counts[producer] + 1) / table.depths()
     metadata, values = (f.mask(rng.random(f.shape) < 0.05) for f in (table.metadata, values))
     taxa = mcv.Table(table.counts, metadata=metadata, covariates="batch", variables="pH")
     joined = mcv.join({"taxa": taxa, "metabolites": mcv.Table(values, kind="measurements")})
     network = mcv.infer(joined, method)
     assert mcv.prepare(joined).ids.equals(mcv.prepare(table).ids)
     assert partners(network, "pH") >= set(truth["source"])
-    assert "t01" in partners(network, "m0")
+    assert producer in partners(network, "m0")

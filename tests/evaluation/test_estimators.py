@@ -68,6 +68,12 @@ def test_reads_and_proportions_are_not_mixed(counts):
     assert model.score(shares[:30]) > -1
 
 
+def test_percentages_and_fractions_are_not_mixed():
+    shares = np.random.default_rng(0).dirichlet(np.ones(10), 40)
+    with pytest.raises(ValueError, match="both as percentages"):
+        mcv.LassoNetwork().fit(shares).predict(100 * shares)
+
+
 def test_fit_transform_and_pickling(counts):
     model = mcv.LassoNetwork()
     observed = model.fit_transform(counts)

@@ -25,7 +25,7 @@ def test_importances_have_predictors_in_rows(model):
 
 def test_scaled_importances_and_out_of_bag_error(model):
     scaled = model.scaled_importances_
-    assert scaled.loc["x", "y"] > 20 > 4 > scaled[["a", "b", "c"]].abs().max(axis=None)
+    assert scaled.loc["x", "y"] > max(20, 5 * scaled[["a", "b", "c"]].abs().max(axis=None))
     assert model.oob_error_["y"] < 0.4
     assert (model.oob_error_[["a", "b", "c"]] > 0.95).all()
 

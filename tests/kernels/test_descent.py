@@ -138,7 +138,8 @@ def test_careful_sweeps_reach_the_same_network_as_bold_ones(monkeypatch):
 
 
 def test_the_ggm_converges_where_the_covariance_is_nearly_singular():
-    train = Training(mcv.prepare(mcv.load("twins").counts[:15], recipe="continuous"))
+    to_the_floor = replace(mcv.RECIPES["continuous"], screen=False)
+    train = Training(mcv.prepare(mcv.load("twins").counts[:15], recipe=to_the_floor))
     *_, last = GGM().path(train, GGM().levels(train), {})
     assert last.level < 0.025
     assert abs(last.weights.data).max() <= 1

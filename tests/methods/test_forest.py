@@ -61,9 +61,10 @@ def test_independent_taxa_give_no_edges(design):
     assert mcv.infer(simulate("empty", taxa=25, **design).table, QUICK).edges.empty
 
 
-def test_subjects_would_give_edges_without_their_groups():
+def test_unnamed_subjects_give_edges_only_if_nobody_looks_for_them():
     counts = simulate("empty", taxa=25, samples=90, repeats=3).table.counts
-    assert len(mcv.infer(counts, QUICK).edges) > 10
+    assert len(mcv.infer(counts, QUICK, recipe=mcv.Recipe(related=False)).edges) > 10
+    assert mcv.infer(counts, QUICK).edges.empty
 
 
 def test_the_empty_network_is_the_depth_baseline():

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import mcvlib as mcv
-from mcvlib.training.units import PROPORTIONS, as_reads
+from mcvlib.training.units import Reading
 
 SHALLOW = {"samples": 250, "depth": 700, "depth_spread": 1, "abundance_spread": 2}
 
@@ -46,7 +46,7 @@ def test_log_ratios_without_zeros_give_their_true_edges_and_no_others(recipe):
 def test_rounding_is_not_mistaken_for_reads():
     values = np.random.default_rng(0).lognormal(0, 1.5, (40, 50))
     values = (values / values.sum(axis=1, keepdims=True)).round(4)
-    reads = as_reads(values, PROPORTIONS)
+    reads = Reading.of(values).reads(values)
     np.testing.assert_allclose(reads.sum(axis=1), 10_000, rtol=0.01)
 
 
@@ -55,3 +55,9 @@ def test_the_reference_nulls_give_no_edges(reference, name):
     table = mcv.load(reference / "cases" / f"{name}.csv", taxa="columns")
     for recipe in ["adjusted", "continuous"][: 1 + (name == "clr")]:
         assert mcv.infer(table, recipe=recipe).edges.empty
+
+
+def test_three_taxa_with_two_reads_each_are_not_taken_for_singletons():
+    counts = np.array([[2, 2, 2, 3, 5, 28, 0, 337]])
+    shares = counts / counts.sum()
+    np.testing.assert_array_equal(Reading.of(shares).reads(shares), counts)

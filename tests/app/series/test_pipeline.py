@@ -90,7 +90,7 @@ def test_notebooks_get_this_python_the_settings_and_the_runs_fits(
     )
     command = ["run", *study, "--seed", "5", "--method", "ggm", "--out", "a {b}"]
     assert main(command) == 0
-    assert len(pd.read_csv("a {b}/tables/01_scores.csv")) == 6
+    assert len(pd.read_csv("a {b}/tables/01_scores.csv")) == 8
 
     finished = Path("a {b}/notebooks/01_fits.ipynb")
     with notebooks.side_by_side(1) as pool:
