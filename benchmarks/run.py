@@ -20,6 +20,7 @@ SIMULATED = (*trials.SIMULATED, *ecosystems.SIMULATED)
 TRIALS = {each.__name__: each for each in (*SIMULATED, *trials.REAL, *ecosystems.REAL)}
 BENCHMARKS = TRIALS | {
     "recovery": recovery.on_reference_tables,
+    "auto": recovery.auto,
     "frequency": confidence.frequency,
     "calibration": confidence.calibration,
     "paths": paths.run,

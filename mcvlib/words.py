@@ -15,7 +15,7 @@ import pandas as pd
 from mcvlib._utils.checks import counted
 from mcvlib.evaluation.comparison import Comparison
 from mcvlib.evaluation.study import Study
-from mcvlib.methods import METHODS, Method
+from mcvlib.methods import title
 from mcvlib.network import Network
 from mcvlib.tuning.evidence import FOUND_Q
 
@@ -198,11 +198,6 @@ def causes(result: Network) -> pd.Series:
     """What accounts for each edge that something accounts for."""
     column = result.edges.get("explained_by", pd.Series(dtype=str)).dropna()
     return column[column != ""]
-
-
-def title(method: str) -> str:
-    """A method's name within a sentence."""
-    return METHODS.get(method, Method).title or method
 
 
 def joined(words: Iterable[str]) -> str:

@@ -15,7 +15,7 @@ from mcvlib.evaluation.arguments import MethodsLike, as_methods
 from mcvlib.evaluation.describe import describe
 from mcvlib.evaluation.limits import check_size
 from mcvlib.evaluation.outer import Tested, cross_validate
-from mcvlib.methods import Step
+from mcvlib.methods import BASELINES, METHODS, Lasso, Method, Step, title
 from mcvlib.methods.custom import Custom
 from mcvlib.network import Network
 from mcvlib.result import Result
@@ -27,6 +27,10 @@ from mcvlib.training.sets import Training
 from mcvlib.training.transform import NEGLIGIBLE
 from mcvlib.tuning.paired import paired_difference
 from mcvlib.tuning.tuner import Fit, fit, gain_over
+
+#: Errors that differ by less than this share are equal in practice, however surely they differ.
+#: Methods with much the same edges lie this far apart.
+MARGIN = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +70,53 @@ class Comparison(Result):
 
     @property
     def contenders(self) -> list[str]:
-        """The best method, and those whose 95% interval does not put them behind it."""
-        against = self.differences[self.differences["other"] == self.best]
-        return [self.best, *against.loc[against["low"] <= NEGLIGIBLE, "method"]]
+        """The best method, and those that it does not beat both clearly and by over 1%."""
+        others = self.summary.index.drop(self.best)
+        return [self.best, *(name for name in others if not self._beats(self.best, name))]
+
+    def _beats(self, method: str, other: str) -> bool:
+        """A baseline gets no margin, because a few true edges among many taxa gain little."""
+        pair = self.differences.set_index(["method", "other"]).loc[(other, method)]
+        margin = MARGIN * self.summary.loc[other, "mse"] * (other not in BASELINES)
+        return bool(pair["low"] > NEGLIGIBLE and pair["difference"] > margin)
+
+    @property
+    def choice(self) -> str:
+        """The method whose network to report, as ``mcv run`` picks it.
+
+        It is the LASSO, unless other methods for direct links beat that, clearly and by over 1%,
+        with other edges: then the best of those. Correlations compete only if nothing else does,
+        since an indirect edge costs them almost no error. The first stands in for an absent LASSO.
+        """
+        usual, *others = self._eligible
+        edges = self.networks[usual].edges
+        ahead = [
+            name
+            for name in others
+            if self._beats(name, usual) and not self.networks[name].edges.equals(edges)
+        ]
+        return _least(self.summary["mse"][ahead]) if ahead else usual
+
+    @property
+    def _eligible(self) -> list[str]:
+        networks = [name for name in self.summary.index if name not in BASELINES]
+        direct = [name for name in networks if METHODS.get(name, Method).direct]
+        return sorted(direct or networks or [self.best], key=lambda name: name != Lasso.name)
+
+    @property
+    def reason(self) -> str:
+        """Why :attr:`choice` is the choice, in a sentence."""
+        choice, (usual, *others), mse = self.choice, self._eligible, self.summary["mse"]
+        chosen = f"The choice is {title(choice)}"
+        if choice != usual:
+            less = 1 - mse[choice] / mse[usual]
+            return f"{chosen}, which clearly has less error than {title(usual)} ({less:.1%} less)."
+        if not others:
+            return f"{chosen}, as no other method of its kind was compared."
+        return (
+            f"{chosen}, as no other network of its kind is clearly better by over {MARGIN:.0%} "
+            "of the error."
+        )
 
     @property
     def winner(self) -> str | None:
@@ -86,7 +134,7 @@ class Comparison(Result):
             return f"The clear winner is {best} ({error})."
         return (
             f"There is no clear winner: {best} has the least error ({error}), but "
-            f"{', '.join(tied)} {'is' if len(tied) == 1 else 'are'} within the margin of error."
+            f"{', '.join(tied)} {'is' if len(tied) == 1 else 'are'} tied with it."
         )
 
     def __repr__(self) -> str:

@@ -47,7 +47,9 @@ def usable_conditions(
 
     recipe = as_recipe(recipe)
     if column in table.covariates:  # The comparison allows for the conditions anyway.
-        table = table.using(covariates=[each for each in table.covariates if each != column])
+        others = [each for each in table.covariates if each != column]
+        roles = {"groups": table.groups, "time": table.time}
+        table = table.using(covariates=others, variables=table.variables, **roles)
     samples = prepare(table.take(np.flatnonzero(known)), recipe=replace(recipe, related=False))
     text = text[samples.ids]
     sizes = pd.Series(samples.groups).groupby(text.to_numpy()).agg(["size", "nunique"])

@@ -23,6 +23,7 @@ __all__ = [
     "SparCC",
     "Spearman",
     "Step",
+    "title",
 ]
 
 METHODS: dict[str, type[Method]] = {
@@ -30,3 +31,8 @@ METHODS: dict[str, type[Method]] = {
     for method in (Featureless, Depth, Pearson, Spearman, SparCC, Lasso, GGM, Latent, Forest)
 }
 BASELINES = tuple(name for name, method in METHODS.items() if method.baseline)
+
+
+def title(method: str) -> str:
+    """A method's name within a sentence."""
+    return METHODS.get(method, Method).title or method

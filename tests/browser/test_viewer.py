@@ -316,7 +316,7 @@ def test_in_a_large_network_modules_are_named_and_taxa_appear_with_zoom(show, la
     viewer["#search"].fill("Taxon 500")
     for key in ("Enter", "Escape"):
         viewer["#search"].press(key)
-    viewer["#zoom-in"].click(click_count=3)
+    viewer["#zoom-in"].click()
     assert few < 0.05 < 0.5 < named_share(viewer)
     boxes = viewer.frame.evaluate("""() => {
         const {text, x, y, dx, dy, style} = viewer.stage.named("names").data;

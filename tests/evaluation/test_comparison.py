@@ -1,3 +1,6 @@
+from dataclasses import replace
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -163,3 +166,48 @@ def test_a_methods_network_is_the_one_that_infer_gives(band, comparison):
     edges = mcv.infer(band.table).edges
     pd.testing.assert_frame_equal(comparison.networks["lasso"].edges, edges)
     assert comparison.summary.loc["lasso", "edges"] == len(edges)
+
+
+def with_errors(comparison, half_width=0.001, **mse):
+    """These methods with these errors, each with a network of its own."""
+    rows = [(a, b, mse[a] - mse[b], mse[a] - mse[b] - half_width) for a, b in permutations(mse, 2)]
+    lasso = comparison.networks["lasso"]
+    return replace(
+        comparison,
+        summary=pd.DataFrame({"mse": mse}),
+        differences=pd.DataFrame(rows, columns=["method", "other", "difference", "low"]),
+        networks={name: replace(lasso, edges=lasso.edges[k:]) for k, name in enumerate(mse)},
+    )
+
+
+def test_a_sure_but_slight_lead_is_a_tie_except_over_a_baseline(comparison):
+    close = with_errors(comparison, depth=0.724, lasso=0.721, ggm=0.719, pearson=0.73)
+    assert (close.contenders, close.winner, close.choice) == (["ggm", "lasso"], None, "lasso")
+
+
+@pytest.mark.parametrize(
+    ("errors", "choice"),
+    [
+        ({"ggm": 0.78, "lasso": 0.8, "latent": 0.76}, "latent"),
+        ({"lasso": 0.8, "latent": 0.76, "half_width": 0.05}, "lasso"),
+        ({"pearson": 0.7, "lasso": 0.8, "forest": 0.81}, "lasso"),
+        ({"depth": 0.7, "ggm": 0.8, "mine": 0.799}, "ggm"),
+        ({"pearson": 0.8, "sparcc": 0.7}, "sparcc"),
+        ({"featureless": 1, "depth": 0.9}, "depth"),
+    ],
+)
+def test_the_rule_of_the_choice(comparison, errors, choice):
+    assert with_errors(comparison, **errors).choice == choice
+
+
+def test_the_same_edges_under_another_name_do_not_displace_the_lasso(comparison):
+    ahead = with_errors(comparison, lasso=0.8, latent=0.76)
+    assert ahead.reason.endswith("clearly has less error than the LASSO (5.0% less).")
+    same = dict.fromkeys(ahead.networks, ahead.networks["lasso"])
+    assert replace(ahead, networks=same).choice == "lasso"
+
+
+@pytest.mark.parametrize(("gradients", "choice"), [(0, "lasso"), (2, "latent")])
+def test_the_choice_follows_hidden_gradients(gradients, choice):
+    table = mcv.simulate("band", taxa=50, gradients=gradients).table
+    assert mcv.compare(table, ["pearson", "lasso", "latent"]).choice == choice

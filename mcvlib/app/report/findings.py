@@ -140,7 +140,7 @@ class Findings:
         if not tied:
             return f"{lead} It is clearly ahead of every other method."
         rivals = f"{joined(map(title, tied))} {'is' if len(tied) == 1 else 'are'}"
-        return f"{lead} There is no clear winner: {rivals} within the margin of error."
+        return f"{lead} There is no clear winner: {rivals} tied with it."
 
     @property
     def answer(self) -> list[str]:
@@ -153,7 +153,7 @@ class Findings:
             found.append(words.gradients(network))
         if len(words.causes(network)):
             found.append(words.explained(network))
-        scores = [self.on_methods, *self._on_a_better_method]
+        scores = [self.on_methods, *[self.on_choice] * self._a_network_leads]
         if len(network.edges) and (network.method != comparison.best or not self._a_network_leads):
             scores.insert(0, words.against_depth(comparison, network.method, self.baseline))
         further = [each.verdict for each in (self.replication, self.conditions) if each]
@@ -168,23 +168,18 @@ class Findings:
         return [note for note in own if not note.startswith("The network is empty")]
 
     @property
-    def _on_a_better_method(self) -> list[str]:
-        method, summary = self.network.method, self.comparison.summary
-        if method in self.comparison.contenders or not self._a_network_leads:
-            return []
-        # A wide interval can keep a method in contention with more error than the headline.
-        ahead = summary["mse"] < summary["mse"][method]
-        edges = summary.loc[ahead & summary.index.isin(self.comparison.contenders), "edges"]
-        pick = edges.idxmin()
-        why = ", the sparsest of those that beat it," * (len(edges) > 1)
-        said = [
-            sentence(f"{title(method)} is behind."),
-            f"The network of {title(pick)}{why} has {counted(edges[pick], 'edge')}, which are in "
-            f"edges_{pick}.csv.",
-        ]
-        if not METHODS.get(pick, Method).direct:
-            said.append("It need not be truer: a correlation also links taxa indirectly.")
-        return said
+    def on_choice(self) -> str:
+        """Why the headline is this method; or, if another was asked for, what the rule picks."""
+        comparison, choice = self.comparison, self.comparison.choice
+        if self.network.method != choice:
+            edges = counted(comparison.summary.loc[choice, "edges"], "edge")
+            return (
+                f"This report shows {title(self.network.method)}, as was asked. "
+                f"{comparison.reason} Its network of {edges} is in edges_{choice}.csv."
+            )
+        if choice in comparison.contenders or METHODS.get(comparison.best, Method).direct:
+            return comparison.reason
+        return f"{comparison.reason} A correlation is passed over: it also links taxa indirectly."
 
     @property
     def _a_network_leads(self) -> bool:

@@ -7,7 +7,9 @@ import numpy as np
 
 from mcvlib._utils.checks import counted
 from mcvlib.app.report.findings import Findings
+from mcvlib.app.series.settings import AUTO
 from mcvlib.evaluation import confidence
+from mcvlib.evaluation.comparison import MARGIN
 from mcvlib.evaluation.replication import LEVEL
 from mcvlib.methods import METHODS, Method
 from mcvlib.topology.keystones import HIGH_PI, HIGH_ZI
@@ -33,7 +35,7 @@ def methods_paragraph(findings: Findings, record: dict[str, Any]) -> str:
         f"{parameters['recipe']}, seed {record['seed']}), which builds on the cross-validation of "
         "Agyapong, Propster, Marks and Hocking (2023, arXiv:2309.15225)."
     )
-    parts = _data(findings, parameters), _network(findings), _evaluation(findings)
+    parts = _data(findings, parameters), _network(findings), _evaluation(findings, parameters)
     return " ".join([opening, *(each for part in parts for each in part)])
 
 
@@ -132,7 +134,7 @@ def _network(findings: Findings) -> list[str]:
     ]
 
 
-def _evaluation(findings: Findings) -> list[str]:
+def _evaluation(findings: Findings, parameters: dict[str, Any]) -> list[str]:
     comparison = findings.comparison
     methods = [title(name) for name in comparison.summary.index]
     said = [
@@ -142,6 +144,11 @@ def _evaluation(findings: Findings) -> list[str]:
             "set and 95% intervals from paired differences."
         )
     ]
+    if parameters["method"] == AUTO:
+        said.append(
+            "By a rule fixed beforehand, the LASSO was to be reported unless another method for "
+            f"direct links had over {MARGIN:.0%} less error, with an interval that excluded zero."
+        )
     if len(findings.network.edges):
         said.append(
             "Centralities ignored the signs of edges. Roles among modules followed Guimerà and "

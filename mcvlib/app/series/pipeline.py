@@ -19,7 +19,6 @@ from mcvlib.app.series.privacy import hide_paths
 from mcvlib.app.series.record import identity, new_record
 from mcvlib.app.series.run import FOREST_LIMIT, Run, connect, folder_name
 from mcvlib.app.series.settings import FILES, Settings, texts
-from mcvlib.evaluation.comparison import compare
 from mcvlib.evaluation.conditions import compare_conditions
 from mcvlib.evaluation.confidence import edge_confidence
 from mcvlib.evaluation.replication import replicate
@@ -83,7 +82,7 @@ def _left_out(run: Run) -> list[str]:
 def _analyse(run: Run, say: Say) -> Findings:
     """The fits that the report shows. The notebooks find them in the cache."""
     say(f"Comparing {', '.join(run.methods)}")
-    comparison = compare(run.table, run.methods, **run.options)
+    comparison = run.comparison
     say(f"Fitting the {run.method} network, and again on subsamples")
     network = edge_confidence(run.table, run.method, **run.options)
     conditions = None
@@ -109,7 +108,7 @@ def _execute_notebooks(run: Run, folder: Path, final: Path, say: Say) -> None:
     chosen = [path for path in notebooks.series() if int(path.name[:2]) in numbers]
     # A relative `out` lets a reader rerun a finished notebook without touching these results.
     paths = _input_paths(run.settings)
-    settings = replace(run.settings, **paths, out=folder.name)
+    settings = replace(run.settings, **paths, method=run.method, out=folder.name)
     usual = Settings().as_dict()
     parameters = {name: value for name, value in settings.as_dict().items() if value != usual[name]}
     (folder / "notebooks").mkdir()

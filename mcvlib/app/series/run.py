@@ -18,9 +18,10 @@ from platformdirs import user_cache_path
 
 from mcvlib._utils.views import view
 from mcvlib.app.series.output import SAVED
-from mcvlib.app.series.settings import READING, Settings
+from mcvlib.app.series.settings import AUTO, READING, Settings
 from mcvlib.evaluation import eligibility, replication
 from mcvlib.evaluation.arguments import as_methods
+from mcvlib.evaluation.comparison import Comparison, compare
 from mcvlib.evaluation.study import default_sizes
 from mcvlib.export import write_graphml
 from mcvlib.network import Network
@@ -52,7 +53,7 @@ class Run:
         self, settings: Settings, name: str | None = None, own: Mapping[str, Any] | None = None
     ) -> None:
         self.settings, self._name, self._own = settings, name, own or {}
-        self.method, self.seed = settings.method, settings.seed
+        self.seed = settings.seed
 
     def __repr__(self) -> str:
         return f"<Run: recipe {self.settings.recipe}, seed {self.seed}>"
@@ -126,12 +127,22 @@ class Run:
         if self.settings.forests is not None:
             return self.settings.forests
         work = len(self.samples) * len(self.samples.taxa) ** 2
-        return self.method == "forest" or work <= FOREST_LIMIT
+        return self.settings.method == "forest" or work <= FOREST_LIMIT
 
     @property
     def methods(self) -> list[str]:
         """The methods to compare, baselines first."""
         return [name for name in as_methods(None, self.samples) if name != "forest" or self.forests]
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        """Those methods compared."""
+        return compare(self.table, self.methods, **self.options)
+
+    @property
+    def method(self) -> str:
+        """The headline method: as set, or else the comparison's choice."""
+        return self.comparison.choice if self.settings.method == AUTO else self.settings.method
 
     @property
     def sizes(self) -> list[int]:

@@ -9,6 +9,7 @@ from typing import Any, Self
 from mcvlib._utils.spelling import option
 from mcvlib.training.recipe import RECIPES
 
+AUTO = "auto"  #: the method that the comparison picks
 _YES_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -53,9 +54,12 @@ def _one_of(*choices: str) -> Callable[[Any], str]:
 
 
 def _method(value: Any) -> str:
+    if value == AUTO:
+        return value
     from mcvlib.methods import METHODS  # Slow to import, and `mcv --help` has no need of it.
 
-    return _one_of(*(name for name, method in METHODS.items() if not method.baseline))(value)
+    networks = (name for name, method in METHODS.items() if not method.baseline)
+    return _one_of(AUTO, *networks)(value)
 
 
 _share = _number(float, lambda x: 0 <= x <= 1, "a share from 0 to 1, such as 0.1 for 10%")
@@ -120,7 +124,7 @@ class Settings:
         None, _share, "SHARE", "set aside samples below this share of the median depth"
     )
     method: str = _setting(
-        "lasso", _method, "NAME", "the headline network: a method, such as lasso or ggm"
+        AUTO, _method, "NAME", "the headline network, such as lasso; auto lets the comparison pick"
     )
     forests: bool | None = _setting(
         None, yes_no, "", "include random forests, which large tables leave out by default"

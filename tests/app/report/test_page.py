@@ -96,14 +96,12 @@ def scored(findings, scores, lows):
     )
 
 
-def test_a_headline_that_is_behind_points_to_the_sparsest_that_beats_it(linked):
-    scores = {"ggm": (0.8, 90), "lasso": (0.85, 50), "pearson": (0.81, 70), "depth": (0.9, 0)}
-    said = " ".join(scored(linked[0], scores, [0.03, -0.01, 0.05]).answer)
-    assert "the sparsest of those that beat it, has 70 edges, which are in edges_pearson" in said
-    # In contention, but with more error than the headline:
-    said = " ".join(scored(linked[0], scores | {"pearson": (0.86, 30)}, [0.03, -0.01, 0.05]).answer)
-    assert "edges_ggm.csv" in said
-    assert "is behind" not in " ".join(scored(linked[0], scores, [-0.01, -0.01, 0.05]).answer)
+def test_a_headline_that_was_asked_for_points_to_the_choice(linked):
+    findings = linked[0]
+    assert findings.on_choice == findings.comparison.reason
+    asked = replace(findings, network=replace(findings.network, method="pearson"))
+    assert "as was asked. The choice is the LASSO" in asked.on_choice
+    assert asked.on_choice.endswith("network of 2 edges is in edges_lasso.csv.")
 
 
 def test_the_lead_doubts_a_network_that_does_not_clearly_beat_depth(linked):

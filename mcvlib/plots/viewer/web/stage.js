@@ -62,6 +62,7 @@ class Stage {
   allowPan(mouse = this.byMouse) {
     this.byMouse = mouse;
     this.named("pan").active = Boolean(mouse) || this.camera.zoom > 1.05;
+    this.plot.toolbar.active_changed.emit(); // Only then does Bokeh tell the browser who has the finger.
   }
 
   /** `on` has moved(), hover(pixel), click(pixel, slack), and grab(pixel) -> drag(point) or null. */
