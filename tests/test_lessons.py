@@ -101,8 +101,10 @@ def test_an_empty_network_has_candidates_far_better_than_chance():
 
 def test_two_conditions_differ_in_their_edges_but_not_by_the_test():
     text = printed(6)
-    fewer, more = sorted(map(int, re.findall(r"(?:lean|obese): (\d+) edges from", text)))
-    assert more > 2 * fewer > 4
+    before, after = (
+        sorted(map(int, each)) for each in re.findall(r"Edges: lean (\d+) obese (\d+)", text)
+    )
+    assert after[1] > 2 * after[0] > 2 * before[1]
     assert "no clear evidence that the associations differ by weight_class" in text
 
 
