@@ -10,6 +10,9 @@ Willsky 2012). The two parts are fitted in turn:
 2. Given the scores, with slopes  L = X'u  and eigenvalues v, the correlations lose  LL'(1 - 1/v).
    The share 1/v stays because a score is measured from the taxa, so that much of it is their own
    variation, just as with depth. A rough LASSO network of what is left gives P.
+
+A network that was fitted without a gradient has edges that imitate it, and hide it from step 1. So
+the search for one more gradient starts from the diagonal of P alone.
 """
 
 from typing import NamedTuple
@@ -25,7 +28,7 @@ from mcvlib.training.transform import NEGLIGIBLE
 
 MOST_GRADIENTS = 8  #: more could not be told apart, named or drawn
 SPARE = 4  # further eigenvectors are carried along, so that the wanted ones settle sooner
-ROUNDS, POWER_STEPS = 2, 3  # for each new gradient; more recover no more edges
+ROUNDS, POWER_STEPS = 2, 3  # for each new gradient; more recover hardly more edges
 #: The rough network's penalty, in noise levels and at least. It is near the one that tuning picks.
 STRICT, LEAST_PENALTY = 1.1, 0.12
 REWEIGHTINGS, EASING, TOLERANCE = 2, 3, 1e-3  # as in the method `lasso`
@@ -118,6 +121,7 @@ def _data(train: Training) -> tuple[np.ndarray, np.ndarray]:
 def _one_more(fewer: Gradients, train: Training) -> Gradients:
     (data, spread), correlation = _data(train), train.correlation()[0]
     count, (network, precision, basis) = len(fewer.chance) + 1, fewer[3:]
+    precision = csr_array(diags_array(precision.diagonal()))
     for _ in range(ROUNDS):
         for _ in range(POWER_STEPS):
             basis = np.linalg.qr(data @ (precision @ (data.T @ basis)))[0]
