@@ -98,6 +98,31 @@ def gradients():
     return found.mean().assign(**{"most false": found["false"].max()}).reset_index()
 
 
+def causes():
+    """The LASSO's true and false edges in 20 tables, and those of each that are explained."""
+    designs = {
+        "nothing": ({}, []),
+        "nothing, 50 samples": ({"samples": 50}, []),
+        "cases and controls": ({"batches": 2}, ["batch"]),
+        "three batches": ({"batches": 3}, ["batch"]),
+        "three batches, no column": ({"batches": 3}, []),
+        "two gradients": ({"gradients": 2}, ["gradient1", "gradient2"]),
+        "two gradients, no columns": ({"gradients": 2}, []),
+    }
+    rows = []
+    for (name, (design, kept)), seed in product(designs.items(), rounds("lasso", 20)):
+        table, truth = mcv.simulate(GRAPHS[seed % 4], random_state=seed, **design)
+        rng, n = np.random.default_rng([seed, 1]), table.shape[0]
+        facts = table.metadata[kept].assign(age=rng.normal(size=n), site=rng.choice([*"abcd"], n))
+        unaware = mcv.Table(table.counts, metadata=facts)
+        edges = mcv.edge_confidence(unaware, subsamples=2, others=()).edges
+        scores = ["true", "false"]
+        explained = mcv.recovery(edges[edges["explained_by"] != ""], truth)[scores]
+        found = {**mcv.recovery(edges, truth)[scores], **explained.add_suffix(" explained")}
+        rows.append({"cause": name, **found})
+    return pd.DataFrame(rows).groupby("cause", sort=False, as_index=False).sum()
+
+
 def real_gradients():
     """The LASSO with and without gradients, on twins and on the 400 commonest OTUs of the soils."""
     folder = reference() / "studies" / "wetland-soil"
@@ -174,4 +199,5 @@ def cohorts():
     return pd.DataFrame(rows)
 
 
-SIMULATED, REAL = (two_tables, environment, gradients, basis), (real_gradients, cohorts)
+SIMULATED = (two_tables, environment, gradients, causes, basis)
+REAL = (real_gradients, cohorts)

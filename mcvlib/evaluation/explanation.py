@@ -1,6 +1,7 @@
 """What a gradient follows, and what accounts for an edge: the metadata as possible causes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -21,9 +22,12 @@ LEAST_LEFT = 0.01  # of a column's variance; with less, it only repeats the cova
 #: A column is a cause if two taxa follow it more closely than chance gives any taxon and column
 #: this often.
 CAUSE_BY_CHANCE = 0.05
-#: An edge is accounted for if the causes leave at most this share of its correlation; or up to
-#: half, if that is within so many standard errors of nothing.
+#: An edge is accounted for if the causes give at least half of its correlation, and its partial
+#: correlation given them is at most this share of that, or within so many standard errors of 0.
 LITTLE, ERRORS = 0.25, 3
+#: In a small table, a hub and its neighbours can pass for a gradient. So hidden gradients are
+#: blamed only if they take off as much error as this many independent cells hold.
+CELLS_GAINED = 200
 
 
 def gradient_tables(found: Axes | None, samples: Samples) -> dict[str, pd.DataFrame]:
@@ -50,22 +54,42 @@ def explained_by(train: Training, pairs: tuple, gradients: int | None = None) ->
     """For each pair, the metadata column or else the hidden gradient that accounts for it, or "".
 
     ``gradients`` is the number that the edges are net of already; None if none were looked for.
+    They are then looked for net of the columns, so that no cause is named twice.
     """
-    net = net_of(train, gradients or 0)
-    found = _accounted(net, pairs, _moving_columns(net))
-    if gradients is None and not all(found) and (count := count_gradients(Latent(), train)):
-        shown = axes(train, count)
-        names = [
-            name or f"gradient {k}"
-            for k, name in enumerate(_followed(shown.scores, train.samples)[0], 1)
-        ]
+    count = gradients or 0
+    columns = _moving_columns(net_of(train, count))
+    adjusted = _adjusted_for(train, columns)
+    found = _accounted(net_of(train, count), net_of(adjusted, count), pairs, columns)
+    if gradients is None and not all(found):
+        hidden = _by_gradients(adjusted, pairs)
+        found = np.where(found == "", hidden, found)
+    # A variable that is a cause is a node too. Adjusted for itself, it would lose every edge.
+    itself = train.samples.taxa.isin([*columns])
+    return np.where(itself[pairs[0]] | itself[pairs[1]], "", found)
+
+
+def _adjusted_for(train: Training, columns: Container[str]) -> Training:
+    """The training set with these metadata columns as further covariates."""
+    samples = train.samples
+    facts = samples.table.metadata.loc[samples.ids]
+    terms = [_terms(values) for name, values in facts.items() if str(name) in columns]
+    if not terms:
+        return train
+    design = np.hstack([samples.design, *terms])  # type: ignore[list-item]
+    return Training(replace(samples, design=design), train.seed, train.folds)
+
+
+def _by_gradients(train: Training, pairs: tuple) -> np.ndarray:
+    """For each pair, the hidden gradient that accounts for it, or ""."""
+    cells = len(np.unique(train.groups)) * train.taxa
+    count, causes = count_gradients(Latent(), train, CELLS_GAINED / cells), {}
+    if count:
+        shown, hidden = axes(train, count), find_gradients(train, count)
         # The share of a score that is the taxa's own variation explains nothing.
-        hidden = find_gradients(train, count)
         turn = np.linalg.lstsq(hidden.slopes, shown.loadings)[0]
         loadings = (hidden.slopes * np.sqrt(1 - hidden.chance) @ turn).T
-        causes = {name: loadings[np.equal(names, name)] for name in names}
-        found = np.where(found == "", _accounted(train, pairs, causes), found)
-    return found
+        causes = {f"gradient {k}": each[None] for k, each in enumerate(loadings, 1)}
+    return _accounted(train, net_of(train, count), pairs, causes)
 
 
 def _moving_columns(train: Training) -> dict[str, np.ndarray]:
@@ -82,7 +106,7 @@ def _moving_columns(train: Training) -> dict[str, np.ndarray]:
         sizes, slopes, variance = {}, {}, np.sum(left**2, axis=0) + NEGLIGIBLE
         for name, basis in causes.items():
             slopes[name], terms = basis.T.astype(left.dtype) @ left, basis.shape[1]
-            if name in samples.table.variables:  # It is a node, and cannot explain its own edges.
+            if name in samples.table.variables:  # As a node, it would follow itself.
                 slopes[name][:, samples.taxa == name] = 0
             shares = np.sum(slopes[name] ** 2, axis=0) / variance
             if _by_chance(np.sort(shares)[-2], terms, freedom) <= level:
@@ -97,20 +121,19 @@ def _moving_columns(train: Training) -> dict[str, np.ndarray]:
     return found
 
 
-def _accounted(train: Training, pairs: tuple, causes: dict[str, np.ndarray]) -> np.ndarray:
-    """If the causes together account for a pair's correlation, the one that gives most of it."""
+def _accounted(
+    train: Training, net: Training, pairs: tuple, causes: dict[str, np.ndarray]
+) -> np.ndarray:
+    """If a pair's correlation is gone ``net`` of all the causes, the one that gave most of it."""
     (source, target), names = pairs, np.array(["", *causes])
     if not causes:
         return names.repeat(len(source))
-    before = train.correlation()[0][pairs]
-    parts = np.array(
-        [np.sum(each[:, source] * each[:, target], axis=0) for each in causes.values()]
-    )
-    unmoved = (1 - np.sum(np.vstack([*causes.values()]) ** 2, axis=0)).clip(min=NEGLIGIBLE)
-    parts, before = parts * np.sign(before), abs(before)
-    after = abs(before - parts.sum(axis=0))
-    error = np.sqrt(unmoved[source] * unmoved[target] / train.freedom)
-    gone = after <= np.clip(ERRORS * error, LITTLE * before, before / 2)
+    before, after = train.correlation()[0][pairs], net.correlation()[0][pairs]
+    parts = np.sign(before) * [
+        np.sum(each[:, source] * each[:, target], axis=0) for each in causes.values()
+    ]
+    gone = abs(after) <= np.maximum(LITTLE * abs(before), ERRORS / np.sqrt(net.freedom))
+    gone &= parts.sum(axis=0) >= abs(before) / 2
     return names[gone * (1 + parts.argmax(axis=0))]
 
 
@@ -127,6 +150,11 @@ def _orthonormal(terms: np.ndarray) -> np.ndarray:
     return basis * np.where(terms[:, 0] @ basis < 0, -1, 1)
 
 
+def _terms(values: pd.Series) -> np.ndarray | None:
+    terms = as_cause(values)
+    return None if terms is None else Scaler(terms, "normal")(terms)
+
+
 def _causes(
     samples: Samples, known: np.ndarray, even: Callable = np.asarray
 ) -> dict[str, np.ndarray]:
@@ -136,9 +164,9 @@ def _causes(
     """
     found, known = {}, even(known)
     for name, values in samples.table.metadata.loc[samples.ids].items():
-        if name in samples.table.covariates or (terms := as_cause(values)) is None:
+        if name in samples.table.covariates or (terms := _terms(values)) is None:
             continue
-        terms = regress_out(even(Scaler(terms, "normal")(terms)), known)
+        terms = regress_out(even(terms), known)
         if (basis := _orthonormal(terms / np.sqrt(len(terms)))).size:
             found[str(name)] = basis
     return found

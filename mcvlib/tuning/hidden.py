@@ -29,8 +29,11 @@ class Axes(NamedTuple):
     scores: np.ndarray  #: the training set's rows x gradients
 
 
-def count_gradients(method: Method, train: Training) -> int:
-    """The number of gradients, chosen by the validation error of one rough network for each."""
+def count_gradients(method: Method, train: Training, least: float = 0) -> int:
+    """The number of gradients, chosen by the validation error of one rough network for each.
+
+    It is 0 unless together they take the share ``least`` off the error.
+    """
     counts = method.gradient_counts(train)
     if len(counts) == 1:
         return counts[0]
@@ -45,7 +48,7 @@ def count_gradients(method: Method, train: Training) -> int:
             gain = paired_difference(errors[best], errors[count], train.groups[train.validated])
             if gain.clear and gain.mean > LEAST_GAIN * (count - best) * errors[best].mean():
                 best = count
-    return best
+    return best if errors[best].mean() <= (1 - least) * errors[0].mean() else 0
 
 
 def _errors(train: Training, held_out: Samples, counts: range) -> np.ndarray:

@@ -59,6 +59,24 @@ def test_both_workers_share_the_work_and_results_are_identical(client, table, mo
     assert_frame_equal(comparison.errors, alone.errors, check_exact=True)
 
 
+@pytest.mark.parametrize("method", ["latent", "sparcc"])
+def test_gradients_and_sparcc_are_identical_too(client, method, monkeypatch, assert_same):
+    monkeypatch.setattr("mcvlib.tuning.tuner.SMALL_TABLE", 0)
+    table = mcv.simulate("band", samples=150, taxa=30, gradients=1).table
+
+    def results(n_jobs):
+        network = mcv.edge_confidence(table, method, subsamples=4, others=(), n_jobs=n_jobs)
+        return network, mcv.compare(table, method, n_jobs=n_jobs).errors
+
+    before = sum(tasks_by_worker(client).values())
+    with joblib.parallel_config(backend="dask"):
+        network, errors = results(-1)
+    assert sum(tasks_by_worker(client).values()) > before
+    assert len(network.edges) > 10
+    assert len(network.gradients) == (method == "latent")
+    assert_same((network, errors), results(1))
+
+
 def test_the_scheduler_setting_sends_work_to_the_cluster(client, cluster):
     with connect(Settings(scheduler=cluster.scheduler_address)), workers(-1):
         pids = spread(os.getpid, [()] * 4)
