@@ -16,10 +16,13 @@ import pandas as pd
 from mcvlib._utils.checks import listing
 from mcvlib.tables.readers import files
 from mcvlib.tables.readers.numbers import is_number
+from mcvlib.tables.readers.vocabulary import Vocabulary
 
 _LINES_SAMPLED = 40
 #: With more cells, the compiled splitter repays the time that it takes to load.
 _MANY_CELLS = 1_000_000
+#: What it holds at once: copies of the text, at the most, and bytes for each distinct cell.
+_TEXT_COPIES, _WORD_BYTES = 5, 100
 #: With more candidates, the few accents of a Western file are often taken for another script.
 _ENCODINGS = (
     "ascii",
@@ -31,23 +34,22 @@ _ENCODINGS = (
     "cp1252",
     "gb18030",
 )
-_PADDING = " \t\n\u2009\u200b\u202f\u3000\ufeff"
 
-type _Coded = tuple[np.ndarray, np.ndarray, list[str]]
+type _Coded = tuple[np.ndarray, np.ndarray, Vocabulary]
 
 
 class Grid:
     """Every cell of a file as it was typed.
 
     A count table has millions of cells but few distinct words, so the cells are `codes` into
-    `words`, and each word is cleaned and parsed once.
+    `words`, and each word is cleaned and parsed once. The code 0 is the empty cell.
     """
 
     def __init__(
         self,
         codes: np.ndarray,
         lengths: np.ndarray,
-        words: list[str],
+        words: Vocabulary,
         delimiter: str = "",
         title: str = "",
     ) -> None:
@@ -65,18 +67,16 @@ class Grid:
             for top, end in itertools.pairwise(edges):  # Rows of one length are copied together.
                 run = codes[starts[top] : starts[end]]
                 self.codes[top:end, : lengths[top]] = run.reshape(end - top, lengths[top])
-        self.padded_words = words
-        stripped = map(str.strip, words, itertools.repeat(_PADDING))
-        self.words = np.fromiter(stripped, object, len(words))
-        if (blank := self.words == "")[1:].any():  # Only the code 0 is to mean an empty cell.
-            self.codes[blank[self.codes]] = 0
+        self.words = words
+        if (blank := words.distinct == "")[1:].any():  # Only the code 0 is to mean an empty cell.
+            self.codes[np.pad(blank, (0, len(words) - len(blank)))[self.codes]] = 0
 
 
 def _coded(rows: Iterable[Sequence[str]]) -> _Coded:
     code_of: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": 0})
     coded = [np.fromiter(map(code_of.__getitem__, row), np.int32, len(row)) for row in rows]
     lengths = np.array([len(row) for row in coded], dtype=int)
-    return np.concatenate([np.empty(0, np.int32), *coded]), lengths, list(code_of)
+    return np.concatenate([np.empty(0, np.int32), *coded]), lengths, Vocabulary(list(code_of))
 
 
 def _coded_quickly(text: str, delimiter: str, cells: int) -> _Coded:
@@ -85,13 +85,14 @@ def _coded_quickly(text: str, delimiter: str, cells: int) -> _Coded:
 
     data, codes = np.frombuffer(text.encode(), np.uint8), np.empty(cells, np.int32)
     for most in (2**power for power in itertools.count(17, 3)):
-        ends, typed = number_cells(data, ord(delimiter), codes, most)
+        files.check_memory(_TEXT_COPIES * len(data) + _WORD_BYTES * min(most, cells))
+        ends, typed, decimals, count = number_cells(data, ord(delimiter), codes, most)
         if len(ends):
             break
     words = typed[:-1].tobytes().decode().split("\0")
     if '"' in text:
         words = [next(_split([word], delimiter))[0] if '"' in word else word for word in words]
-    return codes[: ends[-1]], np.diff(ends, prepend=0), words
+    return codes[: ends[-1]], np.diff(ends, prepend=0), Vocabulary(words, decimals.tobytes(), count)
 
 
 def of_frame(frame: pd.DataFrame) -> Grid:
@@ -116,7 +117,7 @@ def read(data: bytes) -> list[Grid]:
         )
     grid = _delimited(text)
     if not text.isascii() and not str(encoding).lower().startswith("utf"):
-        example = next((word for word in grid.words if not word.isascii()), "")
+        example = next((word for word in grid.words.distinct if not word.isascii()), "")
         grid.notes.append(
             f"The text is not Unicode, and was read as {encoding}. If {listing([example])} looks "
             "wrong, save it as UTF-8."
@@ -140,7 +141,7 @@ def _delimited(text: str, delimiter: str = "") -> Grid:
         raise ValueError(
             f"A quotation mark is never closed, or it is no table ({error})."
         ) from None
-    for word in grid.words if '"' in text else ():
+    for word in grid.words.distinct if '"' in text else ():
         if word.partition("\n")[2].count(delimiter) >= max(grid.codes.shape[1] - 1, 1):
             raise ValueError(
                 f"The quotation mark before {listing([word])} is not closed on its line."

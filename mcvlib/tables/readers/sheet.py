@@ -97,7 +97,7 @@ class Sheet:
 
     def indents(self, column: int) -> list[int]:
         """How many spaces lead each of one column's cells."""
-        cells = [self.grid.padded_words[code] for code in self._codes([column])[:, 0]]
+        cells = [self.grid.words.padded[max(code, 0)] for code in self._codes([column])[:, 0]]
         return [len(cell) - len(cell.lstrip()) for cell in cells]
 
     def is_text(self, column: int) -> bool:
@@ -159,11 +159,12 @@ class Sheet:
         used = np.zeros(len(self.grid.words), dtype=bool)
         for block in _blocks(codes):
             used[codes[block].astype(np.intp)] = True
-        lookup = np.full(len(used), np.nan)
         has_blanks, used[0] = used[0], False
+        words = self.grid.words.distinct
+        short = used[: len(words)]  # a view, without the long decimals
         if gaps:
-            used[used] = [not GAP.fullmatch(word) for word in self.grid.words[used]]
-        lookup[used] = numbers.parse(self.grid.words[used], self.grid.delimiter)
+            short[short] = [not GAP.fullmatch(word) for word in words[short]]
+        lookup = self._numbers(used)
         if has_blanks and not gaps:
             used[0] = True
             blank = codes == 0
@@ -175,13 +176,27 @@ class Sheet:
                 self.notes.append("Took the empty cells for zeros.")
         if (faulty := used & ~np.isfinite(lookup)).any():
             fix = "Write 0 for a value below detection, and nothing for one that is unknown." * gaps
-            if all(map(numbers.is_number, self.grid.words[faulty])):
+            if all(map(numbers.is_number, words[faulty[: len(words)]])):
                 fix = "Other cells have another decimal mark; use one throughout."
             raise faulty_cell(self.words(columns, ids), faulty[codes], fix)
         values = np.empty(codes.shape)
         for block in _blocks(codes):
-            lookup.take(codes[block], out=values[block], mode="clip")
+            lookup.take(codes[block], out=values[block], mode="wrap")
         return pd.DataFrame(values, index=ids, columns=names, copy=False)
+
+    def _numbers(self, used: np.ndarray) -> np.ndarray:
+        """For each code that is used, its number; NaN for all others."""
+        words, lookup = self.grid.words.distinct, np.full(len(used), np.nan)
+        short = np.flatnonzero(used[: len(words)])
+        # One long decimal speaks for all in the choice of the decimal mark.
+        witness = [-1] if used[len(words) :].any() else []
+        parsed = numbers.parse(
+            self.grid.words[np.r_[short, witness].astype(int)], self.grid.delimiter
+        )
+        lookup[short] = parsed[: len(short)]
+        if witness and np.isfinite(parsed[-1]):
+            lookup[len(words) :] = np.where(used[len(words) :], self.grid.words.decimals(), np.nan)
+        return lookup
 
     def _codes(self, columns: Positions) -> np.ndarray:
         rows, wanted = _as_run(self.rows), _as_run(self.columns[np.asarray(columns, dtype=int)])

@@ -173,6 +173,8 @@ def test_damage_to_a_file_never_crashes_the_reader(load, seed):
 def test_the_compiled_splitter_agrees_with_the_csv_module(delimiter):
     rng = np.random.default_rng(0)
     pieces = ["0", "7", "1.10", "é", " ", "", '"a"', '"x""y"', '"p,\tq"', '"two\nlines"', 'i"n']
+    pieces += ["0.12345670", "-1.2345678E-05", "1.2345678e", "1.2345678e-", "10317.000001879x", "-"]
+    pieces += ["0.0", "0.0", "0.05", "0."]
     for _ in range(200):
         rows = [rng.choice(pieces, rng.integers(2, 6)) for _ in range(rng.integers(1, 6))]
         text = "".join(delimiter.join(row) + "\n" for row in rows)
@@ -191,4 +193,19 @@ def test_large_files_are_read_as_small_ones_are(load, monkeypatch, content):
 def test_the_compiled_splitter_makes_room_for_many_distinct_cells():
     words = list(map(str, range(150_000)))
     row, _, found = cells._coded_quickly(",".join(words) + "\n", ",", len(words))
-    assert np.array(found)[row].tolist() == words
+    assert found[row].tolist() == words
+
+
+def test_long_decimals_are_exact_as_numbers_and_as_typed_as_ids(load, monkeypatch):
+    monkeypatch.setattr(cells, "_MANY_CELLS", 0)
+    rng = np.random.default_rng(0)
+    values = rng.lognormal(0, 12, (30, 40)) * rng.choice([-1, 0, 1], (30, 40))
+    samples = [f"10317.{number:09}" for number in range(30)]
+    frame = pd.DataFrame(values, samples).add_prefix("Otu").rename_axis("id")
+    for text in (frame.to_csv(), frame.T.to_csv(sep="\t")):
+        pd.testing.assert_frame_equal(load(text).counts, frame.rename_axis(None), check_exact=True)
+    with pytest.raises(ValueError, match=r"holds '0\.12345678'.*another decimal mark"):
+        load("OTU;a;b\nOtu1;1,5;2,5\nOtu2;3,5;0.12345678\n")
+    assert load("OTU;a;b\nOtu1;1.234;0.12345678\n").depths().tolist() == [1.234, 0.12345678]
+    gappy = load("id,x,y\na,NA,0.12345678\nb, ,2\n", kind="measurements", taxa="columns")
+    np.testing.assert_array_equal(gappy.counts, [[np.nan, 0.12345678], [np.nan, 2]])
