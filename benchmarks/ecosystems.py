@@ -71,30 +71,31 @@ def environment():
     return pd.DataFrame(rows).groupby(["method", "graph"], sort=False, as_index=False).mean()
 
 
-def gradient_tables(count=24, gradients=2, graphs=GRAPHS):
-    """Tables of 200 samples and 100 taxa with their true edges, on each graph in turn."""
-    design = {"samples": 200, "taxa": 100, "depth": 15_000, "gradients": gradients}
+def gradient_tables(count=24, gradients=2, graphs=GRAPHS, samples=200):
+    """Tables of 100 taxa with their true edges, on each graph in turn."""
+    design = {"samples": samples, "taxa": 100, "depth": 15_000, "gradients": gradients}
     for k in range(count):
         yield mcv.simulate(graphs[k % len(graphs)], random_state=FIRST_SEED + k, **design)
 
 
 def gradients():
     """Two hidden gradients that each move 40% of the taxa, or none; with a network, or none."""
-    rows = []
-    for hidden, graphs in product((2, 0), (GRAPHS, ["hub"], ["empty"])):
-        for table, truth in gradient_tables(24, hidden, graphs):
+    rows, designs = [], [(GRAPHS, 200), (["hub"], 200), (["empty"], 200), (GRAPHS, 60)]
+    for hidden, (graphs, samples) in product((2, 0), designs):
+        for table, truth in gradient_tables(24, hidden, graphs, samples):
             for method in ("lasso", "latent"):
                 network = mcv.infer(table, method)
                 rows.append(
                     {
                         "gradients": hidden,
+                        "samples": samples,
                         "graphs": ", ".join(graphs),
                         "method": method,
                         "right count": len(network.gradients) == hidden,
                         **mcv.recovery(network, truth)[["f1", "false"]],
                     }
                 )
-    found = pd.DataFrame(rows).groupby(["gradients", "graphs", "method"], sort=False)
+    found = pd.DataFrame(rows).groupby(["gradients", "samples", "graphs", "method"], sort=False)
     return found.mean().assign(**{"most false": found["false"].max()}).reset_index()
 
 

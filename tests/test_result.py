@@ -28,7 +28,7 @@ MAKERS = {
 
 
 def gradient():
-    return mcv.simulate("band", samples=100, taxa=24, gradients=1).table
+    return mcv.simulate("band", taxa=40, gradients=1).table
 
 
 def joined(table):

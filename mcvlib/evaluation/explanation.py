@@ -25,9 +25,6 @@ CAUSE_BY_CHANCE = 0.05
 #: An edge is accounted for if the causes give at least half of its correlation, and its partial
 #: correlation given them is at most this share of that, or within so many standard errors of 0.
 LITTLE, ERRORS = 0.25, 3
-#: In a small table, a hub and its neighbours can pass for a gradient. So hidden gradients are
-#: blamed only if they take off as much error as this many independent cells hold.
-CELLS_GAINED = 200
 
 
 def gradient_tables(found: Axes | None, samples: Samples) -> dict[str, pd.DataFrame]:
@@ -81,8 +78,7 @@ def _adjusted_for(train: Training, columns: Container[str]) -> Training:
 
 def _by_gradients(train: Training, pairs: tuple) -> np.ndarray:
     """For each pair, the hidden gradient that accounts for it, or ""."""
-    cells = len(np.unique(train.groups)) * train.taxa
-    count, causes = count_gradients(Latent(), train, CELLS_GAINED / cells), {}
+    count, causes = count_gradients(Latent(), train), {}
     if count:
         shown, hidden = axes(train, count), find_gradients(train, count)
         # The share of a score that is the taxa's own variation explains nothing.

@@ -17,6 +17,9 @@ from mcvlib.tuning.paired import paired_difference
 #: Each gradient must take this share off the error. A guild of linked taxa that is passed off as
 #: one takes off less, and would cost its edges.
 LEAST_GAIN = 0.01
+#: In a small table a guild takes off more, since few of its edges are found. So all the gradients
+#: together must also take off the error of this many cells, with related samples counted once.
+CELLS_GAINED = 200
 #: So many more gradients are tried than are kept. One gains little while another is still left in.
 AHEAD = 2
 VARIMAX_STEPS = 200  # It settles in a few dozen.
@@ -29,11 +32,8 @@ class Axes(NamedTuple):
     scores: np.ndarray  #: the training set's rows x gradients
 
 
-def count_gradients(method: Method, train: Training, least: float = 0) -> int:
-    """The number of gradients, chosen by the validation error of one rough network for each.
-
-    It is 0 unless together they take the share ``least`` off the error.
-    """
+def count_gradients(method: Method, train: Training) -> int:
+    """The number of gradients, chosen by the validation error of one rough network for each."""
     counts = method.gradient_counts(train)
     if len(counts) == 1:
         return counts[0]
@@ -48,6 +48,7 @@ def count_gradients(method: Method, train: Training, least: float = 0) -> int:
             gain = paired_difference(errors[best], errors[count], train.groups[train.validated])
             if gain.clear and gain.mean > LEAST_GAIN * (count - best) * errors[best].mean():
                 best = count
+    least = CELLS_GAINED / (len(np.unique(train.groups)) * train.taxa)
     return best if errors[best].mean() <= (1 - least) * errors[0].mean() else 0
 
 

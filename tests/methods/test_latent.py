@@ -45,6 +45,13 @@ def test_without_gradients_the_network_is_the_lassos(graph):
     assert (network.loadings.shape, network.scores.shape) == ((60, 0), (200, 0))
 
 
+@pytest.mark.parametrize(("graph", "seed"), [("scale-free", 302), ("random", 303)])
+def test_in_a_small_table_a_guild_does_not_pass_for_a_gradient(graph, seed):
+    network = mcv.infer(mcv.simulate(graph, samples=50, random_state=seed).table, "latent")
+    assert network.gradients.empty
+    assert len(network.edges) > 10
+
+
 def test_scores_are_standard_and_follow_the_columns_that_they_name(drawn, network):
     scores, gradients = network.scores, network.gradients
     assert scores.index.equals(drawn.table.counts.index)
