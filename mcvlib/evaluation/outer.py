@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mcvlib._utils.cache import remember
 from mcvlib._utils.parallel import progress, spread
 from mcvlib.methods import Method
 from mcvlib.methods.base import empty_step
@@ -61,9 +62,17 @@ def _test(
     test: Samples,
     positions: np.ndarray,
 ) -> Tested:
-    fitted, rows = fit(method, train, cache), train.adjustment.view(test)
-    errors, empty = (
-        (rows.z - predictor(rows)) ** 2
-        for predictor in method.predictors(train, [fitted.step, empty_step(train.taxa)])
-    )
-    return Tested(fitted, positions, errors.mean(axis=1), errors.mean(axis=0), empty.mean(axis=0))
+    fitted = fit(method, train, cache)
+
+    def scores() -> tuple[np.ndarray, ...]:
+        rows = train.adjustment.view(test)
+        errors, empty = (
+            (rows.z - predictor(rows)) ** 2
+            for predictor in method.predictors(train, [fitted.step, empty_step(train.taxa)])
+        )
+        return errors.mean(axis=1), errors.mean(axis=0), empty.mean(axis=0)
+
+    def key() -> tuple:
+        return "tested", repr(method), train.folds, train.seed, train.samples.key, test.key
+
+    return Tested(fitted, positions, *remember(cache if method.cacheable else None, key, scores))

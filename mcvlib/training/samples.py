@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import find
 
 from mcvlib.tables.table import Table
 from mcvlib.training.kinship import Kin
@@ -132,7 +133,9 @@ class Samples:
     @property
     def key(self) -> tuple:
         """All that a fit depends on, for the cache."""
-        arrays = self.values, self.design, self.groups, self.block, self.lineage, self.kin
+        # A sparse matrix notes what it has been asked, which would change its hash.
+        kin = self.kin and (self.kin.series, self.kin.times, find(self.kin.found))
+        arrays = self.values, self.design, self.groups, self.block, self.lineage, kin
         return repr((self.recipe, self.blocks, len(self.taxa))), arrays, self.scalers
 
     @property
