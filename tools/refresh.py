@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 from papermill import PapermillExecutionError
 from PIL import Image
 
-from mcvlib.app.series import notebooks
+from mcvlib.app.series import execution, notebooks
 
 FIGURES = Path(__file__).resolve().parent.parent / "figures"
 WIDEST = 1400
@@ -49,7 +49,7 @@ def refresh(path: Path) -> None:
     """Store one notebook's outputs, and replace the figures that carry its number."""
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        nbformat.write(tidied(notebooks.execute(path, work / path.name, {}, cwd=work)), path)
+        nbformat.write(tidied(execution.execute(path, work / path.name, {}, cwd=work)), path)
         FIGURES.mkdir(exist_ok=True)
         for stale in FIGURES.glob(f"{path.name[:3]}*.png"):
             stale.unlink()

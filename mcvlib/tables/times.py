@@ -88,6 +88,8 @@ def _dates(words: list[str]) -> tuple[np.ndarray, str]:
     orders = {"day first": (4, 3, 1), "month first": (4, 1, 3)} if short else {"": (1, 3, 4)}
     if short and all(each[2] == "-" and len(each[4]) == 2 for each in short):
         orders["year first"] = (1, 3, 4)
+    if all(pd.isna(_date(words[0], order)) for order in orders.values()):
+        words = words[:1]  # A column of ids would take long to fail word by word.
     days = {
         name: _days(pd.Series([_date(w, order) for w in words])) for name, order in orders.items()
     }

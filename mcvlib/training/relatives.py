@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri
 
 from mcvlib._utils.checks import counted
+from mcvlib._utils.parallel import workers
 from mcvlib._utils.spelling import option
 from mcvlib.tables.times import as_numbers
 from mcvlib.training.adjustment import Adjustment
@@ -41,7 +42,8 @@ def with_relatives(samples: Samples) -> Samples:
     order = samples.order()  # so that ties fall the same way in any order of the rows
     kin = Kin(series, times, csr_array((n, n))).take(order)
     if n >= FEWEST_SAMPLES and len(samples.taxa) >= FEWEST_TAXA:
-        kin = kin._replace(found=_look_alikes(_profiles(samples.take(order))))
+        with workers(1):  # On a busy machine, BLAS threads make the eigenvectors 100 times slower.
+            kin = kin._replace(found=_look_alikes(_profiles(samples.take(order))))
     if not (kin.found.nnz or kin.chain().nnz):
         return samples
     restore = np.argsort(order)

@@ -4,7 +4,7 @@ import json
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 
@@ -20,10 +20,17 @@ from mcvlib.methods import METHODS
 from mcvlib.words import joined
 
 
-def write_report(findings: Findings, record: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Write the page and its files beside the notebooks. Returns the results, for run.json."""
-    network, comparison, conditions = findings.network, findings.comparison, findings.conditions
-    tables = listings.saved(findings)
+class Parts(NamedTuple):
+    """What a report needs that no notebook makes."""
+
+    tables: dict[str, Any]
+    graphs: list[Path]
+    explorer: str | None
+
+
+def write_parts(findings: Findings, folder: Path) -> Parts:
+    """Write the report's tables, graphs and own figures, and lay out its viewer."""
+    network, conditions, tables = findings.network, findings.conditions, listings.saved(findings)
     for name, table in tables.items():
         save_table(table, folder, name)
     if not (graph := folder / "network.graphml").exists():  # A run writes it before its notebooks.
@@ -34,7 +41,24 @@ def write_report(findings: Findings, record: dict[str, Any], folder: Path) -> di
         conditions.networks.values() if conditions else [], graphs[1:], strict=True
     ):
         write_graphml(each, path)
-    _write_figures(findings, tables, folder)
+    with plt.rc_context():
+        plots.use_style()
+        save_figure(plots.tuning(network), folder, "tuning")
+        if len(network.edges):
+            save_figure(plots.roles(network), folder, "roles")
+            save_figure(plots.robustness(tables["robustness"]), folder, "robustness")
+        if "module_traits" in tables:
+            save_figure(plots.module_traits(tables["module_traits"]), folder, "module_traits")
+    return Parts(tables, graphs, _explorer(findings))
+
+
+def write_report(
+    findings: Findings, record: dict[str, Any], folder: Path, parts: Parts | None = None
+) -> dict[str, Any]:
+    """Write the page and its files beside the notebooks. Returns the results, for run.json."""
+    network, comparison, conditions = findings.network, findings.comparison, findings.conditions
+    tables, graphs, explorer = parts or write_parts(findings, folder)
+    _share_figures(findings, folder)
     render(
         "report.html",
         folder,
@@ -42,11 +66,11 @@ def write_report(findings: Findings, record: dict[str, Any], folder: Path) -> di
         findings=findings,
         record=record,
         tables=tables,
-        condition_stems=stems,
+        condition_stems=listings.condition_stems(findings),
         shown=listings.shown(findings, tables),
         community=community.shown(network, tables),
         hubs=topology.hubs(network),
-        explorer=_explorer(findings),
+        explorer=explorer,
         paragraph=methods_paragraph(findings, record),
         weight=METHODS[network.method].weight,
         direct=METHODS[network.method].direct,
@@ -72,14 +96,14 @@ def write_report(findings: Findings, record: dict[str, Any], folder: Path) -> di
     }
 
 
-def _write_figures(findings: Findings, tables: dict[str, Any], folder: Path) -> None:
+def _share_figures(findings: Findings, folder: Path) -> None:
     """Copy each figure that a notebook of this run has drawn, and draw the others."""
     network, comparison, conditions = findings.network, findings.comparison, findings.conditions
     with_forests = "04" if "forest" in comparison.summary.index else "03"
 
-    def write(name: str, notebook: str | None, draw: Callable[[Any], Any], result: Any) -> None:
+    def write(name: str, notebook: str, draw: Callable[[Any], Any], result: Any) -> None:
         drawn = folder / "figures" / f"{notebook}_{name}.png"
-        if notebook and drawn.exists():
+        if drawn.exists():
             for source in (drawn, drawn.with_suffix(".pdf")):
                 shutil.copyfile(source, source.with_stem(name))
         else:
@@ -89,13 +113,8 @@ def _write_figures(findings: Findings, tables: dict[str, Any], folder: Path) -> 
         plots.use_style()
         write("network", "06", plots.network, network)
         write("comparison", with_forests, plots.comparison, comparison)
-        write("tuning", None, plots.tuning, network)
         if len(network.edges):
             write("confidence", "06", plots.confidence, network)
-            write("roles", None, plots.roles, network)
-            write("robustness", None, plots.robustness, tables["robustness"])
-        if "module_traits" in tables:
-            write("module_traits", None, plots.module_traits, tables["module_traits"])
         if findings.replication:
             write("replication", "06", plots.replication, findings.replication)
         if conditions:

@@ -1,32 +1,15 @@
-"""The notebooks as documents: finding them, cutting versions of them, and executing them."""
+"""The notebooks as documents: finding them, and cutting versions of them."""
 
 import ast
 import copy
-import logging
-import os
-import sys
-import tempfile
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
-from threading import Thread
-from typing import Any
-from weakref import WeakSet
 
 import nbformat
-import papermill
-from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from jupyter_core.utils import ensure_event_loop
 from nbformat import NotebookNode
-from traitlets.config import Config
 
 from mcvlib._utils import resources
 
 TEACHING = {"lesson", "exercise", "solution"}
-
-_managers: WeakSet[AsyncKernelManager] = WeakSet()
 
 
 def series() -> list[Path]:
@@ -74,82 +57,3 @@ def _with_cells(notebook: NotebookNode, cells: list[NotebookNode]) -> NotebookNo
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
     return result
-
-
-def execute(source: Path, target: Path, parameters: dict[str, Any], *, cwd: Path) -> NotebookNode:
-    """Run a notebook through papermill, in the Python that is running now."""
-    for name in ("MCVLIB_CACHE", "MCVLIB_DATA"):  # The kernel starts in another folder.
-        if folder := os.environ.get(name):
-            os.environ[name] = str(Path(folder).expanduser().resolve())
-    # papermill reads braces in a path as a template.
-    paths = (str(path.resolve()).replace("{", "{{").replace("}", "}}") for path in (source, target))
-    logging.getLogger("papermill").addFilter(_is_news)
-    with _private_sockets() as sockets:
-        return papermill.execute_notebook(
-            *paths,
-            parameters,
-            kernel_name="python3",
-            language="python",
-            resources={"metadata": {"path": str(cwd.resolve())}},  # cwd= would move every thread
-            progress_bar=False,
-            request_save_on_cell_execute=False,
-            kernel_manager_class=_ThisPython,
-            shutdown_kernel="immediate",
-            config=Config(KernelManager=sockets),
-        )
-
-
-@contextmanager
-def side_by_side(count: int) -> Iterator[ThreadPoolExecutor]:
-    """Threads on which to :func:`execute`. Leaving early stops the kernels that they started."""
-    loops, others = [], set(_managers)
-    pool = ThreadPoolExecutor(count, initializer=lambda: loops.append(ensure_event_loop()))
-    try:
-        yield pool
-    finally:
-        closing = Thread(target=pool.shutdown, kwargs={"cancel_futures": True})
-        closing.start()
-        while closing.is_alive():
-            closing.join(0.2)
-            for manager in set(_managers) - others:
-                if process := getattr(manager.provisioner, "process", None):
-                    process.kill()
-        for loop in loops:
-            loop.close()
-
-
-def _is_news(record: logging.LogRecord) -> bool:
-    """A dead kernel raises an error too, and so does a parameter that is really unknown."""
-    return not any(words in record.getMessage() for words in ("Kernel died", "unknown parameter"))
-
-
-@contextmanager
-def _private_sockets() -> Iterator[dict[str, str]]:
-    """Other users of a shared machine could read a kernel's outputs from its TCP ports."""
-    if os.name != "posix":
-        yield {}
-        return
-    short = len(tempfile.gettempdir()) < 60  # A socket's path holds about 100 characters.
-    with tempfile.TemporaryDirectory(dir=None if short else "/tmp") as folder:
-        yield {"transport": "ipc", "ip": f"{folder}/kernel"}
-
-
-class _OneKernel(KernelSpecManager):
-    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-        environment = {
-            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-            "MCVLIB_PROGRESS": "0",
-        }
-        return KernelSpec(
-            argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
-            env=environment,
-            language="python",
-        )
-
-
-class _ThisPython(AsyncKernelManager):
-    """The user's own ``python3`` kernel may belong to another environment."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(kernel_spec_manager=_OneKernel(), **options)
-        _managers.add(self)

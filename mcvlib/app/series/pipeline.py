@@ -1,8 +1,9 @@
 """`mcv run`: check, fit, execute the notebooks, write the report, and only then publish."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import as_completed
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -59,14 +60,15 @@ def produce(run: Run, output: Output, say: Say) -> None:
         for name, found in vars(findings).items():
             if isinstance(found, Result):
                 found.save(folder / SAVED / f"{name}.zip")
-        _execute_notebooks(run, folder, output.folder, say)
+        with _executing_notebooks(run, folder, output.folder, say):
+            from mcvlib.app.report.page import write_parts, write_report
+
+            parts = write_parts(findings, folder)
         if _stamps(run.settings) != inputs:
             raise RuntimeError("An input file changed during the run. Run the command again.")
         say("Writing the report")
-        from mcvlib.app.report.page import write_report
-
         record["finished"] = datetime.now(UTC).isoformat(timespec="seconds")
-        record["results"] = write_report(findings, record, folder)
+        record["results"] = write_report(findings, record, folder, parts)
         record["seconds"] = round(monotonic() - began, 1)
 
 
@@ -98,11 +100,13 @@ def _analyse(run: Run, say: Say) -> Findings:
     )
 
 
-def _execute_notebooks(run: Run, folder: Path, final: Path, say: Say) -> None:
+@contextmanager
+def _executing_notebooks(run: Run, folder: Path, final: Path, say: Say) -> Iterator[None]:
+    """The notebooks run while the caller does other work, and have finished when it leaves."""
     import nbformat
 
     from mcvlib.app.report.notebook_page import write_page
-    from mcvlib.app.series import notebooks
+    from mcvlib.app.series import execution, notebooks
 
     numbers = set(range(1, _LAST_NOTEBOOK + 1)) - (set() if run.forests else {_FOREST_NOTEBOOK})
     chosen = [path for path in notebooks.series() if int(path.name[:2]) in numbers]
@@ -117,7 +121,7 @@ def _execute_notebooks(run: Run, folder: Path, final: Path, say: Say) -> None:
         target = folder / "notebooks" / source.name
         nbformat.write(notebooks.for_a_run(notebooks.read(source)), target)
         try:
-            executed = notebooks.execute(target, target, parameters, cwd=folder.parent)
+            executed = execution.execute(target, target, parameters, cwd=folder.parent)
         except Exception as error:
             raise RuntimeError(_failure(target, error)) from error
         hide_paths(executed, parameters | paths, final / "notebooks")
@@ -128,8 +132,9 @@ def _execute_notebooks(run: Run, folder: Path, final: Path, say: Say) -> None:
     # With the shared fits cached, a notebook mostly imports and draws, which takes one core.
     spare = settings.n_jobs == -1 and cpu_count() > 1 and len(run.samples.taxa) <= FEW_TAXA
     say(f"Executing {counted(len(chosen), 'notebook')}")
-    with notebooks.side_by_side(2 if spare else 1) as pool:
+    with execution.side_by_side(2 if spare else 1) as pool:
         started = [pool.submit(execute, source) for source in reversed(chosen)]  # slowest first
+        yield
         for count, finished in enumerate(as_completed(started), 1):
             say(f"  {count} of {len(chosen)} done: {finished.result()}")
 

@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from mcvlib.app.cli import main
-from mcvlib.app.series import notebooks
+from mcvlib.app.series import execution, notebooks
 from mcvlib.app.series.course import copy_series
 
 
@@ -38,7 +38,7 @@ def test_progress_leaves_nothing_behind_in_a_notebook(tiny_series, tmp_path):
     slow = "for _ in progress(range(3), 'Waiting'):\n    time.sleep(0.8)"
     setup = "import os, time\nfrom mcvlib._utils.parallel import progress"
     (source,) = tiny_series(n01_slow=[f"{setup}\ndel os.environ['MCVLIB_PROGRESS']", slow])
-    (bar,) = notebooks.execute(source, Path("done.ipynb"), {}, cwd=tmp_path).cells[-1].outputs
+    (bar,) = execution.execute(source, Path("done.ipynb"), {}, cwd=tmp_path).cells[-1].outputs
     assert (bar.output_type, bar.data) == ("display_data", {})
 
 
@@ -53,6 +53,6 @@ def test_the_student_version_hides_solutions_and_still_runs(tiny_series, tmp_pat
     assert main(["init", "course", "--student"]) == 0
     copy = Path("course", source.name)
     assert "secret" not in copy.read_text()
-    executed = notebooks.execute(copy, Path("done.ipynb"), {}, cwd=tmp_path)
+    executed = execution.execute(copy, Path("done.ipynb"), {}, cwd=tmp_path)
     assert executed.cells[-2].source.endswith("total = ...")
     assert executed.cells[-1].outputs[0].text.startswith("Not answered yet")

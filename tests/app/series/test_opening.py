@@ -4,7 +4,7 @@ import pytest
 from papermill import PapermillExecutionError
 
 import mcvlib as mcv
-from mcvlib.app.series import notebooks, opening
+from mcvlib.app.series import execution, opening
 
 START = "import mcvlib as mcv\nrun = mcv.start(globals())"
 
@@ -69,7 +69,7 @@ def test_a_notebook_without_a_table_takes_no_settings_of_one(cells):
 def test_a_real_kernel_shows_the_sentence_without_a_traceback(tiny_series, tmp_path):
     (source,) = tiny_series(n01_start=[START])
     with pytest.raises(PapermillExecutionError) as failure:
-        notebooks.execute(source, tmp_path / "done.ipynb", {"datset": "x"}, cwd=tmp_path)
+        execution.execute(source, tmp_path / "done.ipynb", {"datset": "x"}, cwd=tmp_path)
     assert failure.value.traceback == ["There is no parameter called datset. Did you mean dataset?"]
 
 

@@ -17,7 +17,7 @@ import pytest
 import mcvlib as mcv
 from mcvlib.app.cli import main
 from mcvlib.app.report import page
-from mcvlib.app.series import notebooks, pipeline
+from mcvlib.app.series import execution, notebooks, pipeline
 from mcvlib.app.series import run as runs
 from mcvlib.tuning import tuner
 
@@ -93,9 +93,9 @@ def test_notebooks_get_this_python_the_settings_and_the_runs_fits(
     assert len(pd.read_csv("a {b}/tables/01_scores.csv")) == 8
 
     finished = Path("a {b}/notebooks/01_fits.ipynb")
-    with notebooks.side_by_side(1) as pool:
+    with execution.side_by_side(1) as pool:
         pool.submit(
-            notebooks.execute, finished, Path("again.ipynb"), {}, cwd=finished.parent
+            execution.execute, finished, Path("again.ipynb"), {}, cwd=finished.parent
         ).result()
     assert Path("a {b}/notebooks/results/tables/01_edges.csv").exists()
 
