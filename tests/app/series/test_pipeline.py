@@ -28,10 +28,11 @@ START = "import mcvlib as mcv\nrun = mcv.start(globals())"
 def quick_report(monkeypatch):
     """The report without its drawing, which has tests of its own."""
 
-    def write_report(findings, record, folder):
+    def write_report(findings, record, folder, parts):
         (folder / "index.html").write_text(str(record["parameters"]))
         return {"answer": findings.on_network}
 
+    monkeypatch.setattr(page, "write_parts", lambda findings, folder: None)
     monkeypatch.setattr(page, "write_report", write_report)
 
 
