@@ -15,14 +15,16 @@ A network that was fitted without a gradient has edges that imitate it, and hide
 the search for one more gradient starts from the diagonal of P alone.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.sparse import csr_array, diags_array
 
 from mcvlib.kernels.descent import lasso
 from mcvlib.kernels.sparse import SparseRows, no_rows, pair_means
 from mcvlib.training.adjustment import Adjustment, Rows
+from mcvlib.training.samples import Samples
 from mcvlib.training.sets import Moments, Training
 from mcvlib.training.transform import NEGLIGIBLE
 
@@ -79,6 +81,9 @@ class NetOfGradients(Training):
         data -= data @ found.weights @ slopes
         own = np.sqrt(found.chance)[:, None] * slopes
         return data[: self.n] * np.sqrt(self.n), np.vstack([data[self.n :], own])
+
+    def validation(self, held_out: Samples) -> tuple[Rows, Callable[[np.ndarray], np.ndarray]]:
+        return self.plain.validation(held_out)
 
     def moments(self) -> Moments:
         return self.keep(
@@ -154,6 +159,8 @@ def _rough(
         rows = lasso(gram, level, eased, rows, TOLERANCE)[0]
     row = np.repeat(np.arange(taxa), np.diff(rows[2]))
     unexplained = 1 - np.bincount(row, rows[0] * gram[row, rows[1]], taxa)
-    surprise = eye_array(taxa) - csr_array(rows, shape=gram.shape, copy=True)
-    half = diags_array(scale / unexplained / 2) @ surprise @ diags_array(scale)
-    return rows, csr_array(half + half.T)
+    # Half of  (I - coefficients) / unexplained,  unscaled, and then its mirror image.
+    a, b = (np.concatenate([each, np.arange(taxa)]) for each in (row, rows[1]))
+    half = np.concatenate([-rows[0], np.ones(taxa)]) * scale[a] * scale[b] / unexplained[a] / 2
+    ends = np.concatenate([a, b]), np.concatenate([b, a])
+    return rows, csr_array((np.tile(half, 2), ends), shape=gram.shape)

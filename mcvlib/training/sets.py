@@ -114,6 +114,11 @@ class Training:
         """The positions of the rows that some inner fold holds out."""
         return np.unique(np.concatenate([rows for _, rows in self.inner]))
 
+    def validation(self, held_out: Samples) -> tuple[Rows, Callable[[np.ndarray], np.ndarray]]:
+        """An inner fold's own validation rows on its scale, and what takes their kinship out."""
+        fitted = self.adjustment
+        return self.keep("validation", lambda: (fitted.view(held_out), fitted.evener(held_out)))
+
     @property
     def keeps_matrices(self) -> bool:
         """Whether taxa x taxa results are kept."""

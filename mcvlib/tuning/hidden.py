@@ -54,7 +54,7 @@ def count_gradients(method: Method, train: Training) -> int:
 
 def _errors(train: Training, held_out: Samples, counts: range) -> np.ndarray:
     """Counts x held-out samples."""
-    rows, even = train.adjustment.view(held_out), train.adjustment.evener(held_out)
+    rows, even = train.validation(held_out)
     moments, errors = train.moments(), []
     for found in (find_gradients(train, count) for count in counts):
         predictor = Refit(moments.with_sums(found.weights), pair_mean(found.network))

@@ -95,10 +95,7 @@ def _advance(
     steps.extend(method.path(train, finite, memory) if finite else ())
     if held_out is None:
         return memory, steps
-    adjustment, found = train.adjustment, []
-    rows, even = train.keep(
-        "validation", lambda: (adjustment.view(held_out), adjustment.evener(held_out))
-    )
+    (rows, even), found = train.validation(held_out), []
     for step, predictor in zip(steps, method.predictors(train, steps), strict=True):
         left = even(rows.z - predictor(rows))
         empty = memory.setdefault("left by the empty network", left)
