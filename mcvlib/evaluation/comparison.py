@@ -113,10 +113,8 @@ class Comparison(Result):
             return f"{chosen}, which clearly has less error than {title(usual)} ({less:.1%} less)."
         if not others:
             return f"{chosen}, as no other method of its kind was compared."
-        return (
-            f"{chosen}, as no other network of its kind is clearly better by over {MARGIN:.0%} "
-            "of the error."
-        )
+        kind = "direct links" if METHODS.get(choice, Method).direct else "correlations"
+        return f"{chosen}, as no other network of {kind} is clearly and {MARGIN:.0%} better."
 
     @property
     def winner(self) -> str | None:

@@ -58,7 +58,7 @@ def explained_by(train: Training, pairs: tuple, gradients: int | None = None) ->
     adjusted = _adjusted_for(train, columns)
     found = _accounted(net_of(train, count), net_of(adjusted, count), pairs, columns)
     if gradients is None and not all(found):
-        hidden = _by_gradients(adjusted, pairs)
+        hidden = _by_gradients(adjusted, pairs, _hidden_count(train, adjusted))
         found = np.where(found == "", hidden, found)
     # A variable that is a cause is a node too. Adjusted for itself, it would lose every edge.
     itself = train.samples.taxa.isin([*columns])
@@ -76,9 +76,21 @@ def _adjusted_for(train: Training, columns: Container[str]) -> Training:
     return Training(replace(samples, design=design), train.seed, train.folds)
 
 
-def _by_gradients(train: Training, pairs: tuple) -> np.ndarray:
+def _hidden_count(train: Training, adjusted: Training) -> int:
+    """As many gradients as ``latent`` finds; they are counted again if a column stands for one."""
+    count = count_gradients(Latent(), train)
+    if (
+        count
+        and adjusted is not train
+        and any(_followed(axes(train, count).scores, train.samples)[0])
+    ):
+        return count_gradients(Latent(), adjusted)
+    return count
+
+
+def _by_gradients(train: Training, pairs: tuple, count: int) -> np.ndarray:
     """For each pair, the hidden gradient that accounts for it, or ""."""
-    count, causes = count_gradients(Latent(), train), {}
+    causes = {}
     if count:
         shown, hidden = axes(train, count), find_gradients(train, count)
         # The share of a score that is the taxa's own variation explains nothing.

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import ndtr, ndtri
+from scipy.special import bdtrc, ndtr, ndtri
 
 from mcvlib._utils.checks import counted
 from mcvlib._utils.parallel import workers
@@ -28,6 +28,7 @@ LARGEST_R = 0.99  # keeps Fisher's z finite for copies
 ROWS_AT_ONCE = 1000  # which bounds memory
 CLOSE = 0.05  # of the samples lie between two that are close in a column
 MATCH = 0.3  # A column matches if this share of the pairs agree in it, beyond chance.
+MATCH_BY_LUCK = 0.01  # Of many columns, one would match a few pairs anyway.
 TYPED = 0.01  # in favour of numbers and dates, over ids that were numbered in the same order
 STRETCHES = 10  # A long series is cut into about this many, two for each inner fold.
 
@@ -87,13 +88,15 @@ def _match(metadata: pd.DataFrame, a: np.ndarray, b: np.ndarray) -> str:
                 matches[name, "lie close in", "time"] = close.mean(), 2 * CLOSE - typed
     excess = {key: share - chance for key, (share, chance) in matches.items()}
     best = max(excess, key=excess.__getitem__, default=None)
-    if best is None or excess[best] < MATCH + 1 / len(a):
+    share, chance = matches[best] if best else (0, 1)
+    luck = len(matches) * bdtrc(round(share * len(a)) - 1, len(a), chance)
+    if best is None or excess[best] < MATCH + 1 / len(a) or luck > MATCH_BY_LUCK:
         return " No column of the metadata matches them." * bool(len(metadata.columns))
     name, how, role = best
     usable = metadata[name].notna().all() and metadata[name].nunique() >= MIN_GROUPS
     role = role if usable else "covariates" * bool(metadata[name].notna().all())
     advice = f"; if that is why, give {option(f'{role}={name!r}')}" * bool(role)
-    return f" Of those pairs, {matches[best][0]:.0%} {how} {name}{advice}."
+    return f" Of those pairs, {share:.0%} {how} {name}{advice}."
 
 
 def _units(kin: Kin) -> np.ndarray:

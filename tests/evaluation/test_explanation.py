@@ -88,3 +88,8 @@ def test_a_variable_explains_the_edges_among_its_taxa_but_not_its_own():
     assert own.sum() == 25
     assert "pH" not in set(causes[own])
     assert (causes[~own] == "pH").mean() > 0.9
+
+
+def test_a_weak_column_does_not_hide_the_gradients_that_latent_finds():
+    table = mcv.load("twins")
+    assert set(explained(table)) == {"", *mcv.infer(table, "latent").gradients.index} != {""}
