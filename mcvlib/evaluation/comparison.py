@@ -114,7 +114,8 @@ class Comparison(Result):
         if not others:
             return f"{chosen}, as no other method of its kind was compared."
         kind = "direct links" if METHODS.get(choice, Method).direct else "correlations"
-        return f"{chosen}, as no other network of {kind} is clearly and {MARGIN:.0%} better."
+        beats = f"beats it clearly and by over {MARGIN:.0%}"
+        return f"{chosen}, as no other network of {kind} {beats}."
 
     @property
     def winner(self) -> str | None:

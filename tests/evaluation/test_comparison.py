@@ -146,7 +146,17 @@ def test_the_cache_fits_nothing_twice_and_notices_any_change(band, tmp_path, mon
     mcv.infer(counts, recipe=mcv.Recipe(reweight=False))
     counts.iloc[3, 3] += 1
     mcv.infer(counts)
-    assert len(list(tmp_path.iterdir())) == 6 + 2 * (2 + 4)  # A fit on all samples is also rated.
+    # A fold has a fit and its test errors; a fit on all samples is also rated.
+    assert len(list(tmp_path.iterdir())) == 2 * (6 + 2 + 4)
+
+
+def test_the_cache_knows_related_samples_again_whatever_has_used_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("MCVLIB_CACHE", str(tmp_path))
+    counts = mcv.simulate(samples=60, taxa=20, repeats=3).table.counts
+    first = mcv.compare(counts, "lasso")
+    mcv.compare(counts, ["depth"])
+    monkeypatch.setattr("mcvlib.tuning.tuner._fit", None)
+    assert mcv.compare(counts, ["lasso", "depth"]).errors["mse"][0] == first.errors["mse"][0]
 
 
 def test_a_consensus_with_edges_is_not_called_empty():
