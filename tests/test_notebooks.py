@@ -84,6 +84,7 @@ def test_opens_with_the_parameters(path, notebook):
     assert not unread, "papermill cannot read a line with a second =, even in its comment"
     assert len(values) <= 9, "a reader sees the few that matter; `mcv.start` takes the rest"
     assert set(values) <= {*NAMES, *opening.OWN}
+    assert values.pop("method", "lasso") == "lasso", "the lessons read the LASSO's network"
     assert Settings(**{name: values[name] for name in NAMES if name in values}) == Settings()
     if "dataset" in values:
         assert second.source.endswith("\nrun"), "it shows how the table was read"

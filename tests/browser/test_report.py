@@ -108,7 +108,7 @@ def test_thirty_thousand_edges_are_all_there_and_few_are_drawn(
     many["weight"] = many["sign"] * np.linspace(0.9, 0.1, len(many))
     many.loc[20_000, ["weight", "sign"]] = 12, 1
     monkeypatch.setattr(listings, "saved", lambda _: tables | {"edges": many})
-    monkeypatch.setattr(report, "_write_figures", lambda *_: None)
+    monkeypatch.setattr(report, "_share_figures", lambda *_: None)
     shutil.copytree(folder / "figures", tmp_path / "figures")
     report.write_report(*study, tmp_path)
 
