@@ -1,5 +1,7 @@
 """How much memory this process may use: the least that the machine and any limit allow."""
 
+import ctypes
+import platform
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -37,3 +39,9 @@ def _group_limits() -> list[int]:
             with suppress(OSError, ValueError):  # No such file, or the word "max".
                 limits.append(int((_GROUPS / root / each / name).read_text()))
     return limits
+
+
+def give_back() -> None:
+    """Return freed memory to the system, for other processes. GNU's C library would hoard it."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

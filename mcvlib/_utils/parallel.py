@@ -44,12 +44,17 @@ def workers(n_jobs: int | None) -> Iterator[None]:
         _n_jobs.reset(token)
 
 
+def is_serial() -> bool:
+    """Whether :func:`spread` would run its tasks one after another, as it does within a task."""
+    return _n_jobs.get() == 1
+
+
 def spread[T](function: Callable[..., T], tasks: Sequence[tuple], title: str = "") -> list[T]:
     """``function(*task)`` for each task, in order. Calls made inside a task run serially.
 
     Tasks carry their own seeds, so the result is the same on any number of workers.
     """
-    if _n_jobs.get() == 1 or len(tasks) < 2:
+    if is_serial() or len(tasks) < 2:
         return list(progress((_serial(function, task) for task in tasks), title, len(tasks)))
     batch = _PROCESS + uuid.uuid4().hex
     # Dask would scatter large arguments, and lose them with a worker. Bound, they survive.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcvlib._utils.cache import remember
-from mcvlib._utils.parallel import progress, spread
+from mcvlib._utils.parallel import is_serial, progress, spread
 from mcvlib.methods import Method
 from mcvlib.methods.base import empty_step
 from mcvlib.training.folds import assign_folds
@@ -36,23 +36,28 @@ def cross_validate(
 ) -> dict[str, list[Tested]]:
     """Every method on the same folds."""
     fold = assign_folds(samples.groups, outer_folds, seed)
-    folds = [
-        (
-            Training(samples.take(fold != k), seed, inner_folds),
-            samples.take(fold == k),
-            np.flatnonzero(fold == k),
-        )
-        for k in range(outer_folds)
-    ]
+    # A single worker takes one fold at a time, so that only that fold's matrices are held.
+    batches = [[k] for k in range(outer_folds)] if is_serial() else [list(range(outer_folds))]
+    tested: dict[str, list[Tested]] = {name: [] for name in methods}
     # The slower methods come last in the usual order; starting with them evens out the work.
     light = [name for name in reversed(list(methods)) if not methods[name].heavy]
-    tasks = [(methods[name], cache, *each) for name in light for each in folds]
-    results = iter(spread(_test, tasks, "compare"))
-    tested = {name: [next(results) for _ in folds] for name in light}
-    for name, method in methods.items():
-        if method.heavy:
-            tested[name] = [_test(method, cache, *each) for each in progress(folds, name)]
-    return {name: tested[name] for name in methods}
+    for batch in batches:
+        folds = [
+            (
+                Training(samples.take(fold != k), seed, inner_folds),
+                samples.take(fold == k),
+                np.flatnonzero(fold == k),
+            )
+            for k in batch
+        ]
+        tasks = [(methods[name], cache, *each) for name in light for each in folds]
+        results = iter(spread(_test, tasks, "compare"))
+        for name in light:
+            tested[name] += [next(results) for _ in folds]
+        for name, method in methods.items():
+            if method.heavy:
+                tested[name] += [_test(method, cache, *each) for each in progress(folds, name)]
+    return tested
 
 
 def _test(

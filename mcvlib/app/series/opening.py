@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from mcvlib._utils.memory import give_back
 from mcvlib.app.series.run import Run, connect
 from mcvlib.app.series.settings import NAMES, PLACES, Settings, refuse_unknown
 
@@ -43,6 +44,7 @@ def start(namespace: Mapping[str, Any], *own: str, name: str | None = None) -> R
     """
     from mcvlib.plots import use_style
 
+    give_back()  # A run's kernel has served other notebooks before.
     own, names = (*OWN, *own), ("seed", *PLACES) if name else NAMES
     try:
         refuse_unknown(_parameters(_history()), [*names, *own])

@@ -14,6 +14,7 @@ from joblib import cpu_count
 
 from mcvlib import datasets
 from mcvlib._utils.checks import counted
+from mcvlib._utils.memory import give_back
 from mcvlib.app.report.findings import Findings
 from mcvlib.app.series.output import SAVED, Output, free_output
 from mcvlib.app.series.privacy import hide_paths
@@ -60,10 +61,12 @@ def produce(run: Run, output: Output, say: Say) -> None:
         for name, found in vars(findings).items():
             if isinstance(found, Result):
                 found.save(folder / SAVED / f"{name}.zip")
+        give_back()
         with _executing_notebooks(run, folder, output.folder, say):
             from mcvlib.app.report.page import write_parts, write_report
 
             parts = write_parts(findings, folder)
+            give_back()
         if _stamps(run.settings) != inputs:
             raise RuntimeError("An input file changed during the run. Run the command again.")
         say("Writing the report")
