@@ -1,31 +1,33 @@
-"""Wall time and peak memory of whole jobs, each in a new process with every core."""
+"""Wall time and peak memory of whole jobs, each in a new process with every core.
+
+If EARLIER_BIN names the folder that holds another installation's `python` and `mcv`, the jobs
+that both versions can do are timed there too.
+"""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 from contextlib import suppress
-from functools import partial
-from itertools import product
 from pathlib import Path
-from timeit import timeit
 
+import numpy as np
 import pandas as pd
 import psutil
 from common import SIX, reference, source
+from scipy.signal import lfilter
 
-import mcvlib as mcv
+HERE, EARLIER = Path(sys.executable).parent, os.environ.get("EARLIER_BIN")
 
 
-def measure(arguments, empty=()):
+def measure(command, programs=HERE, empty=()):
     """Wall seconds, and the most gigabytes that the process and its children held at once."""
     with tempfile.TemporaryDirectory() as folder:
         fresh = {"MCVLIB_PROGRESS": "0"} | dict.fromkeys(["MCVLIB_CACHE", *empty], folder)
         start, peak = time.perf_counter(), 0
         job = psutil.Popen(
-            [sys.executable, *map(str, arguments)],
+            [Path(programs, command[0]), *map(str, command[1:])],
             cwd=folder,
             env=os.environ | {"MCVLIB_DATA": str(reference() / "datasets")} | fresh,
             stdout=subprocess.DEVNULL,
@@ -34,14 +36,17 @@ def measure(arguments, empty=()):
             with suppress(psutil.Error):
                 family = [job, *job.children(recursive=True)]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
-            time.sleep(0.05)
+            time.sleep(0.1)
         if job.returncode:
-            raise RuntimeError(f"{arguments} failed")
+            raise RuntimeError(f"{command} failed")
         return time.perf_counter() - start, peak / 1e9
 
 
 def python(code):
-    return ["-c", f"import mcvlib as mcv; {code}"]
+    return ["python", "-c", f"import mcvlib as mcv; {code}"]
+
+
+EVERY_KERNEL = python("mcv.compare(mcv.simulate(samples=30, taxa=5).table)")
 
 
 def jobs():
@@ -50,41 +55,49 @@ def jobs():
     soil = "mcv.load('soilrep'), recipe=mcv.Recipe(min_prevalence=0)"
     design = ["--metadata", reference() / "large" / "risk_ccfa_metadata.csv"]
     design += ["--groups", "host_subject_id", "--covariates", "sample_type"]
-    paper = Path(__file__).parents[1] / "notebooks" / "08_paper_figures.ipynb"
     return {
-        "import": python(""),
         "RISK, lasso": python(f"mcv.infer({risk})"),
         "Moving Pictures, lasso": python(f"mcv.infer({pictures})"),
         "RISK, compare": python(f"mcv.compare({risk}, {SIX})"),
-        "soilrep, pearson": python(f"mcv.infer({soil}, method='pearson')"),
         "soilrep, lasso": python(f"mcv.infer({soil}, method='lasso')"),
-        "twins, mcv run": ["-m", "mcvlib.app.cli", "run"],
-        "RISK, mcv run": ["-m", "mcvlib.app.cli", "run", source("RISK"), *design],
-        "paper's figures": ["-m", "papermill", paper, "out.ipynb", "-p", "subsamples", 10],
+        "twins, mcv run": ["mcv", "run"],
+        "RISK, mcv run": ["mcv", "run", source("RISK"), *design],
         "RISK, forest": python(f"mcv.infer({risk}, 'forest')"),
     }
 
 
-def run(only=None):
-    every_kernel = python("mcv.compare(mcv.simulate(samples=30, taxa=5).table)")
-    measure(every_kernel)
-    rows = [] if only else [("first use", *measure(every_kernel, empty=["NUMBA_CACHE_DIR"]))]
-    rows += [(name, *measure(job)) for name, job in jobs().items() if not only or name in only]
-    return pd.DataFrame(rows, columns=["job", "seconds", "GB"])
+def timed_jobs(named, earlier=EARLIER):
+    rows = []
+    for programs in filter(None, [HERE, earlier]):
+        measure(EVERY_KERNEL, programs)
+    for name, job in named.items():
+        rows.append((name, *measure(job), *(measure(job, earlier) if earlier else (None, None))))
+    return pd.DataFrame(rows, columns=["job", "seconds", "GB", "earlier seconds", "earlier GB"])
 
 
-def scaling():
-    """`infer` on simulated tables: ten times the samples, ten times the taxa, and one core."""
-    rows, shapes = [], [(300, 150, 2), (3000, 150, 2), (300, 1500, 2), (300, 1500, 1)]
-    mcv.compare(mcv.simulate(samples=30, taxa=5).table, SIX)  # compile
-    for method, (samples, taxa, n_jobs) in product(["spearman", "lasso", "ggm"], shapes):
-        table = mcv.simulate(samples=samples, taxa=taxa).table
-        job = partial(mcv.infer, table, method, n_jobs=n_jobs)
-        seconds = timeit(job, number=1)
-        tracemalloc.start()
-        job()
-        rows.append(
-            (method, samples, taxa, n_jobs, seconds, tracemalloc.get_traced_memory()[1] / 1e6)
-        )
-        tracemalloc.stop()
-    return pd.DataFrame(rows, columns=["method", "samples", "taxa", "n_jobs", "seconds", "MB"])
+def run():
+    first = ("first use", *measure(EVERY_KERNEL, empty=["NUMBA_CACHE_DIR"]), None, None)
+    table = timed_jobs(jobs())
+    table.loc[len(table)] = first
+    return table
+
+
+def chained_reads(samples, taxa):
+    """Reads of taxa that form one chain. `mcv.simulate` would invert a taxa x taxa matrix."""
+    rng = np.random.default_rng(0)
+    logs = lfilter([0.75**0.5], [1, -0.5], rng.normal(size=(samples, taxa)), axis=1)
+    logs += rng.normal(0, 1, taxa) + rng.normal(1, 0.6, (samples, 1))
+    return rng.poisson(np.exp(logs)).astype(np.int32)
+
+
+def meta_analysis():
+    """`infer` at the size of a meta-analysis. The earlier version is spared the larger table."""
+    tables = []
+    for samples, taxa, earlier in (10_000, 4_000, EARLIER), (20_000, 10_000, None):
+        with tempfile.TemporaryDirectory() as folder:
+            np.save(path := Path(folder, "reads.npy"), chained_reads(samples, taxa))
+            frame = f"pd.DataFrame(np.load({str(path)!r})).add_prefix('t')"
+            found = f"len(mcv.infer({frame}).edges) / {taxa - 1}"
+            job = python(f"import numpy as np, pandas as pd; assert 0.95 < {found} < 1.05")
+            tables.append(timed_jobs({f"{samples:,} x {taxa:,}": job}, earlier))
+    return pd.concat(tables)

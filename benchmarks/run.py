@@ -9,6 +9,7 @@ import sys
 import budgets
 import confidence
 import ecosystems
+import features
 import forest
 import paths
 import pipelines
@@ -28,7 +29,8 @@ BENCHMARKS = TRIALS | {
     "pipelines": pipelines.run,
     "reading": reading.run,
     "budgets": budgets.run,
-    "scaling": budgets.scaling,
+    "meta_analysis": budgets.meta_analysis,
+    "features": features.run,
 }
 
 if __name__ == "__main__":
