@@ -47,7 +47,7 @@ ALLOWANCE, ALLOWED_SAMPLES = 25, 80
 #: links is thus left to held-out error, which is reliable there.
 EARNED, FIRST_FEW = 10, 15
 #: The test of any network at all looks at this many of the best pairs, each at this level, which
-#: passes about one table of independent taxa in 25. Above so many samples a real link leaves less
+#: passes a few tables of independent taxa in 100. Above so many samples a real link leaves less
 #: doubt, and the level falls with the square of their number.
 LEADERS, LEADER_LEVEL, LEADER_SAMPLES = 30, 0.005, 40
 

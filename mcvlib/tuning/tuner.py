@@ -25,6 +25,9 @@ SMALL_TABLE = 40_000  # cells; with fewer, workers spend longer taking turns tha
 #: Beside its edges, a fit lists the pairs up to this q-value: at least so many, and at most so many
 #: for each taxon.
 LISTED_Q, LISTED, LISTED_EACH = 0.5, 200, 20
+#: A clear gain of this share shows that there are links. A smaller one can be the luckiest of many
+#: levels, so then the best pairs must show it.
+LEAST_GAIN = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,12 +117,10 @@ def _fit(method: Method, train: Training) -> Fit:
             break
 
     best = choose(losses, groups, cautious=recipe.cautious)
-    if (
-        recipe.cautious
-        and method.screened(recipe)
-        and (best or weigh(train, direct=False, ranked=method.ranked).shows_links(train.n))
-    ):
-        best = choose_screened(losses, groups)
+    if recipe.cautious and method.screened(recipe):
+        gains = losses[best].mean() < (1 - LEAST_GAIN) * losses[0].mean()
+        linked = gains or weigh(train, direct=False, ranked=method.ranked).shows_links(train.n)
+        best = choose_screened(losses, groups) if linked else 0
     steps = _screened(method, train, steps)
     step, errors = steps[best], scores[best].by_taxon
     if per_taxon:

@@ -193,3 +193,11 @@ def test_a_refit_on_more_neighbours_than_samples_is_not_mistaken_for_a_network()
     network = mcv.infer(pd.DataFrame(values), "pearson", recipe="continuous")
     degree = 2 * network.tuning["edges"] / 150
     assert degree.iloc[-2] <= 12 < degree.iloc[-1] < 40
+
+
+def test_a_slight_lucky_gain_does_not_open_the_way_for_doubtful_edges():
+    table = mcv.simulate("empty", taxa=80, depth=15_000, random_state=41_031).table
+    network = mcv.infer(table)
+    gains = network.tuning["validation"][0] - network.tuning["validation"]
+    assert (gains / network.tuning["se"]).max() > 1.97, "some level passes the t test"
+    assert network.edges.empty
