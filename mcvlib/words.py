@@ -179,7 +179,8 @@ def gradients(result: Network) -> str:
     known = joined(follows) or "no column of the metadata goes with " + (
         "it" if len(result.gradients) == 1 else "them"
     )
-    return f"The edges are net of {counted(len(result.gradients), 'hidden gradient')}; {known}."
+    what = "The edges are" if len(result.edges) else "The fit is"
+    return f"{what} net of {counted(len(result.gradients), 'hidden gradient')}; {known}."
 
 
 def explained(result: Network) -> str:

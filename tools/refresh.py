@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import nbformat
+from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from nbformat import NotebookNode
 from papermill import PapermillExecutionError
 from PIL import Image
@@ -33,6 +34,7 @@ def shrunk(png: bytes, widest: int) -> bytes:
 
 def tidied(notebook: NotebookNode) -> NotebookNode:
     """Without timings, paths and versions, so that it changes only when its content does."""
+    CoalesceStreamsPreprocessor().preprocess(notebook, {})
     notebook.metadata = nbformat.from_dict(METADATA)
     for number, cell in enumerate(notebook.cells):
         tags = sorted(notebooks.tags(cell))

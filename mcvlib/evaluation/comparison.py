@@ -85,15 +85,16 @@ class Comparison(Result):
         """The method whose network to report, as ``mcv run`` picks it.
 
         It is the LASSO, unless other methods for direct links beat that, clearly and by over 1%,
-        with other edges: then the best of those. Correlations compete only if nothing else does,
-        since an indirect edge costs them almost no error. The first stands in for an absent LASSO.
+        with edges of their own: then the best of those. Correlations compete only if nothing else
+        does, since an indirect edge costs them almost no error. Without the LASSO, the first leads.
         """
         usual, *others = self._eligible
-        edges = self.networks[usual].edges
+        edges = {name: each.edges for name, each in self.networks.items()}
         ahead = [
             name
             for name in others
-            if self._beats(name, usual) and not self.networks[name].edges.equals(edges)
+            if len(edges[name]) and not edges[name].equals(edges[usual])
+            if self._beats(name, usual)
         ]
         return _least(self.summary["mse"][ahead]) if ahead else usual
 
@@ -113,6 +114,9 @@ class Comparison(Result):
             return f"{chosen}, which clearly has less error than {title(usual)} ({less:.1%} less)."
         if not others:
             return f"{chosen}, as no other method of its kind was compared."
+        if better := [name for name in others if self._beats(name, usual)]:
+            rival = title(_least(mse[better]))
+            return f"{chosen}: {rival} predicts better, but has no edges of its own to show."
         kind = "direct links" if METHODS.get(choice, Method).direct else "correlations"
         beats = f"beats it clearly and by over {MARGIN:.0%}"
         return f"{chosen}, as no other network of {kind} {beats}."

@@ -210,11 +210,14 @@ def test_the_rule_of_the_choice(comparison, errors, choice):
     assert with_errors(comparison, **errors).choice == choice
 
 
-def test_the_same_edges_under_another_name_do_not_displace_the_lasso(comparison):
+def test_the_same_edges_or_none_do_not_displace_the_lasso(comparison):
     ahead = with_errors(comparison, lasso=0.8, latent=0.76)
     assert ahead.reason.endswith("clearly has less error than the LASSO (5.0% less).")
     same = dict.fromkeys(ahead.networks, ahead.networks["lasso"])
     assert replace(ahead, networks=same).choice == "lasso"
+    empty = replace(same["lasso"], edges=same["lasso"].edges[:0])
+    bare = replace(ahead, networks=same | {"latent": empty})
+    assert (bare.choice, "predicts better, but has no edges" in bare.reason) == ("lasso", True)
 
 
 @pytest.mark.parametrize(("gradients", "choice"), [(0, "lasso"), (2, "latent")])

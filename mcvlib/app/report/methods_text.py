@@ -147,7 +147,8 @@ def _evaluation(findings: Findings, parameters: dict[str, Any]) -> list[str]:
     if parameters["method"] == AUTO:
         said.append(
             "By a rule fixed beforehand, the LASSO was to be reported unless another method for "
-            f"direct links had over {MARGIN:.0%} less error, with an interval that excluded zero."
+            f"direct links had edges and over {MARGIN:.0%} less error, with an interval that "
+            "excluded zero."
         )
     if len(findings.network.edges):
         said.append(
