@@ -94,7 +94,7 @@ class Findings:
                 f"q <= {FOUND_Q}."
             )
         if doubts:
-            return f"Treat these edges as leads to confirm, not as findings: {joined(doubts)}."
+            return f"Treat these edges as leads to confirm, not as findings: {'; '.join(doubts)}."
         return "The network as a whole holds up on held-out samples. Single edges may not."
 
     @property
