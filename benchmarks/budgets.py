@@ -62,7 +62,6 @@ def jobs():
         "soilrep, lasso": python(f"mcv.infer({soil}, method='lasso')"),
         "twins, mcv run": ["mcv", "run"],
         "RISK, mcv run": ["mcv", "run", source("RISK"), *design],
-        "RISK, forest": python(f"mcv.infer({risk}, 'forest')"),
     }
 
 
@@ -76,10 +75,11 @@ def timed_jobs(named, earlier=EARLIER):
 
 
 def run():
-    first = ("first use", *measure(EVERY_KERNEL, empty=["NUMBA_CACHE_DIR"]), None, None)
-    table = timed_jobs(jobs())
-    table.loc[len(table)] = first
-    return table
+    """The earlier version is spared the forests, which could take it a quarter of an hour."""
+    forests = python(f"mcv.infer(mcv.load({str(source('RISK'))!r}, taxa='rows'), 'forest')")
+    table = pd.concat([timed_jobs(jobs()), timed_jobs({"RISK, forest": forests}, None)])
+    first = measure(EVERY_KERNEL, empty=["NUMBA_CACHE_DIR"])
+    return pd.concat([table, pd.DataFrame([("first use", *first)], columns=table.columns[:3])])
 
 
 def chained_reads(samples, taxa):
