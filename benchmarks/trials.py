@@ -194,8 +194,9 @@ def known():
         rows.append(row | {"false at q <= 0.1": sure["false"] / max(sure["edges"], 1)})
     peers = pd.read_csv(reference() / "known-networks" / "peers.tsv", sep="\t")
     found = pd.DataFrame(rows).set_index("table").join(peers.pivot_table("f1", "table", "tool"))
-    kinds = found.index.str.split("_").str[0].map(lambda k: {"zinb": "reads"}.get(k, k))
-    return found.groupby(kinds.rename("tables")).mean().reset_index()
+    kinds = found.index.str.extract(r"(hirano|weiss|micone_glv_p\d+)")[0].fillna("simulated")
+    # A peer that was run on only some tables of a kind gets no mean.
+    return found.groupby(kinds.to_numpy()).mean(skipna=False).reset_index(names="tables")
 
 
 SIMULATED, REAL = (related, few, steady), (shuffled, shifted, confirmed, known)
