@@ -97,7 +97,8 @@ class Training:
             return part, np.flatnonzero(held_out)
 
         def split() -> list[tuple[Training, np.ndarray]]:
-            rounds = np.clip(VALIDATED // self.n, 1, MOST_ROUNDS)
+            # With thousands of taxa, each error is a mean over so many that one round is steady.
+            rounds = np.clip(VALIDATED // self.n, 1, MOST_ROUNDS if self.keeps_matrices else 1)
             seeds = range(rounds) if self.recipe.steady else [self.seed]
             dealt = (assign_folds(self.groups, self.folds, seed) for seed in seeds)
             masks = [fold == k for fold in dealt for k in range(self.folds)]
