@@ -16,7 +16,7 @@ import numpy as np
 from scipy.linalg import orth
 from scipy.optimize import isotonic_regression
 from scipy.sparse import csr_array
-from scipy.special import ndtr, ndtri, pdtrc
+from scipy.special import gammaln, ndtr, ndtri, ndtri_exp, pdtrc
 
 from mcvlib.kernels.descent import lasso
 from mcvlib.kernels.partial import given_neighbours
@@ -116,9 +116,10 @@ def scorer(
         freedom = np.maximum(train.freedom - (given[source] + given[target]) / 2, 1)
         variance = 1 + sum(each[source] * each[target] for each in unevenness)
         z = _normal(r, freedom) / np.sqrt(np.maximum(variance, 1))
-        return _skewed(z, skew[source] * skew[target] / np.sqrt(train.n))
+        z = _skewed(z, skew[source] * skew[target] / np.sqrt(train.n))
+        return np.sign(z) * np.minimum(abs(z), np.minimum(most[source], most[target]))
 
-    skew, unevenness = _shapes(train, ranked)
+    (skew, unevenness), most = _shapes(train, ranked), _most_telling(train)
     width = _width(z_scores(*_some_pairs(taxa))) if direct else 1
     return matrix, lambda source, target: z_scores(source, target) / width
 
@@ -163,6 +164,16 @@ def _shapes(train: Training, ranked: bool) -> tuple[np.ndarray, np.ndarray]:
     chance = np.mean(np.einsum("ij,ij->j", squares, squares) / train.n / variance**2 - 1) / train.n
     size = np.mean(terms**2, axis=1, keepdims=True) + NEGLIGIBLE
     return skew, terms * np.sqrt((1 - chance / size).clip(0, 1))
+
+
+def _most_telling(train: Training) -> np.ndarray:
+    """The largest z that each taxon can give.
+
+    One that is seen in a of n samples can be shuffled in only  n! / (n - a)!  ways, so no p-value
+    lies below one over that. Two singletons meet in one sample once in n times.
+    """
+    seen = np.count_nonzero(train.samples.values[:, : train.taxa], axis=0).clip(min=1)
+    return -ndtri_exp(gammaln(train.n - seen + 1) - gammaln(train.n + 1) - np.log(2))
 
 
 def _normal(r: np.ndarray, freedom: np.ndarray) -> np.ndarray:

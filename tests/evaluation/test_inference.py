@@ -201,3 +201,12 @@ def test_a_slight_lucky_gain_does_not_open_the_way_for_doubtful_edges():
     gains = network.tuning["validation"][0] - network.tuning["validation"]
     assert (gains / network.tuning["se"]).max() > 1.97, "some level passes the t test"
     assert network.edges.empty
+
+
+def test_singletons_that_meet_by_chance_are_no_edges():
+    rng = np.random.default_rng(0)
+    common = mcv.simulate("empty", samples=40, taxa=30).table.counts
+    rare = pd.DataFrame(np.eye(40, dtype=int)[:, rng.integers(40, size=300)], common.index)
+    network = mcv.infer(common.join(rare.add_prefix("r")), recipe=mcv.Recipe(min_prevalence=0))
+    assert network.edges.empty
+    assert network.candidates["q"].min() > 0.1
