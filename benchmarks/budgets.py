@@ -49,9 +49,12 @@ def python(code):
 EVERY_KERNEL = python("mcv.compare(mcv.simulate(samples=30, taxa=5).table)")
 
 
+def loading(name):
+    return f"mcv.load({str(source(name))!r}, taxa='rows')"
+
+
 def jobs():
-    risk = f"mcv.load({str(source('RISK'))!r}, taxa='rows')"
-    pictures = f"mcv.load({str(source('Moving Pictures'))!r}, taxa='rows')"
+    risk, pictures = loading("RISK"), loading("Moving Pictures")
     soil = "mcv.load('soilrep'), recipe=mcv.Recipe(min_prevalence=0)"
     design = ["--metadata", reference() / "large" / "risk_ccfa_metadata.csv"]
     design += ["--groups", "host_subject_id", "--covariates", "sample_type"]
@@ -76,7 +79,7 @@ def timed_jobs(named, earlier=EARLIER):
 
 def run():
     """The earlier version is spared the forests, which could take it a quarter of an hour."""
-    forests = python(f"mcv.infer(mcv.load({str(source('RISK'))!r}, taxa='rows'), 'forest')")
+    forests = python(f"mcv.infer({loading('RISK')}, 'forest')")
     table = pd.concat([timed_jobs(jobs()), timed_jobs({"RISK, forest": forests}, None)])
     first = measure(EVERY_KERNEL, empty=["NUMBA_CACHE_DIR"])
     return pd.concat([table, pd.DataFrame([("first use", *first)], columns=table.columns[:3])])

@@ -88,15 +88,16 @@ class Comparison(Result):
         with edges of their own: then the best of those. Correlations compete only if nothing else
         does, since an indirect edge costs them almost no error. Without the LASSO, the first leads.
         """
-        usual, *others = self._eligible
+        usual = self._eligible[0]
         edges = {name: each.edges for name, each in self.networks.items()}
-        ahead = [
-            name
-            for name in others
-            if len(edges[name]) and not edges[name].equals(edges[usual])
-            if self._beats(name, usual)
-        ]
-        return _least(self.summary["mse"][ahead]) if ahead else usual
+        own = [n for n in self._ahead if len(edges[n]) and not edges[n].equals(edges[usual])]
+        return _least(self.summary["mse"][own]) if own else usual
+
+    @property
+    def _ahead(self) -> list[str]:
+        """The eligible methods that beat the first of them."""
+        usual, *others = self._eligible
+        return [name for name in others if self._beats(name, usual)]
 
     @property
     def _eligible(self) -> list[str]:
@@ -114,8 +115,8 @@ class Comparison(Result):
             return f"{chosen}, which clearly has less error than {title(usual)} ({less:.1%} less)."
         if not others:
             return f"{chosen}, as no other method of its kind was compared."
-        if better := [name for name in others if self._beats(name, usual)]:
-            rival = title(_least(mse[better]))
+        if ahead := self._ahead:
+            rival = title(_least(mse[ahead]))
             return f"{chosen}: {rival} predicts better, but has no edges of its own to show."
         kind = "direct links" if METHODS.get(choice, Method).direct else "correlations"
         beats = f"beats it clearly and by over {MARGIN:.0%}"
